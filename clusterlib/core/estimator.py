@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -18,9 +19,16 @@ from clusterlib.core.wording import RowNames
 
 Steps: TypeAlias = int | Iterable[int] | None
 StepRow: TypeAlias = dict[str, Any]
+Estimator = TypeVar("Estimator")
 
 _LONGEST_TABLE = 60
 _SUMMARY_STEPS = 6
+
+
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
+def with_parameters(estimator: type[Estimator]) -> type[Estimator]:
+    """Make the annotated names of a class its parameters, which its constructor only stores."""
+    return dataclass(estimator, eq=False, repr=False)  # scikit-learn's base class supplies these
 
 
 class TableEstimator(BaseEstimator, ABC):

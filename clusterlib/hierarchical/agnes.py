@@ -6,8 +6,8 @@ linkage hold n²/2 distances; the others need memory n·d. Heights are on SciPy'
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import KW_ONLY, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from sklearn.utils.metaestimators import available_if
 
 from clusterlib.core.arrays import Floats, Integers, TableLike, central_value
 from clusterlib.core.copies import Copies
-from clusterlib.core.estimator import StepRow
+from clusterlib.core.estimator import StepRow, with_parameters
 from clusterlib.core.parameters import check_choice, check_cluster_count, check_number
 from clusterlib.core.table import Table
 from clusterlib.core.ties import is_at_most, is_less
@@ -54,6 +54,7 @@ def all_merges(space: Space, linkage: str) -> Merges:
     return merges.after_copies(copies)
 
 
+@with_parameters
 class AGNES(Hierarchy):
     """Agglomerative nesting: merge the closest two clusters, again and again.
 
@@ -96,24 +97,10 @@ class AGNES(Hierarchy):
 
     height_name = "distance between clusters"
 
-    def __init__(
-        self,
-        n_clusters: int | None = None,
-        *,
-        linkage: str = "average",
-        distance_threshold: float | None = None,
-        metric: str | None = None,
-        p: float = 2,
-        asymmetric: Any = None,
-        categorical: Any = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.linkage = linkage
-        self.distance_threshold = distance_threshold
-        self.metric = metric
-        self.p = p
-        self.asymmetric = asymmetric
-        self.categorical = categorical
+    n_clusters: int | None = None
+    _: KW_ONLY
+    linkage: str = "average"
+    distance_threshold: float | None = None
 
     def _fit(self, table: Table) -> None:
         self.linkage_ = check_choice("linkage", self.linkage, LINKAGES)

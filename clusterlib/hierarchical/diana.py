@@ -6,13 +6,14 @@ The fit holds n² distances. A split's height is the diameter of the cluster tha
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import KW_ONLY
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from clusterlib.core.arrays import Floats, Integers
-from clusterlib.core.estimator import StepRow
+from clusterlib.core.estimator import StepRow, with_parameters
 from clusterlib.core.parameters import check_choice, check_cluster_count
 from clusterlib.core.progress import progress
 from clusterlib.core.table import Table
@@ -65,6 +66,7 @@ def divide(distances: Floats, rule: str) -> Iterator[Split]:
             clusters[part.rows[0]], diameters[part.rows[0]] = part, part.diameter
 
 
+@with_parameters
 class DIANA(Hierarchy):
     """Divisive analysis: split the cluster of largest diameter, again and again.
 
@@ -101,22 +103,9 @@ class DIANA(Hierarchy):
 
     height_name = "diameter"
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        move: str = "best",
-        metric: str | None = None,
-        p: float = 2,
-        asymmetric: Any = None,
-        categorical: Any = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.move = move
-        self.metric = metric
-        self.p = p
-        self.asymmetric = asymmetric
-        self.categorical = categorical
+    n_clusters: int = 2
+    _: KW_ONLY
+    move: str = "best"
 
     def _fit(self, table: Table) -> None:
         rule, space = check_choice("move", self.move, ("best", "first")), self._measure(table)

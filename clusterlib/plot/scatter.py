@@ -1,5 +1,6 @@
 """Rows as points, coloured by cluster."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -90,7 +91,7 @@ def draw_points(
     """Draw the rows, named if few. Without labels, or outside the mask `shown`, they are hollow."""
     count = len(plane.xy)
     size = point_size(count)
-    is_drawn = np.arange(count) % -(-count // _MOST_DRAWN) == 0
+    is_drawn = np.arange(count) % math.ceil(count / _MOST_DRAWN) == 0
     is_labelled = np.full(count, labels is not None) & (True if shown is None else shown)
     if (is_plain := is_drawn & ~is_labelled).any():
         face = "white" if count <= 200 else GREY

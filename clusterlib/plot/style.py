@@ -1,6 +1,7 @@
 """Colours, sizes and settings that every figure shares."""
 
 import functools
+import math
 import os
 from typing import Any
 
@@ -77,7 +78,7 @@ def panels(count: int, columns: int = 2, size: tuple[float, float] = PANEL_SIZE)
     """A new figure with `count` axes of `size` inches each, to pass to other figures as `ax`."""
     _add_cjk_font()
     columns = min(count, columns)
-    rows = -(-count // columns)
+    rows = math.ceil(count / columns)
     figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
     return Panels(figure.add_subplot(rows, columns, place + 1) for place in range(count))
 

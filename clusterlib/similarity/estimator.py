@@ -1,20 +1,24 @@
 """The base of every method that takes a `metric`."""
 
+from dataclasses import KW_ONLY, field
 from typing import Any
 
 from clusterlib.core.arrays import Floats, TableLike
-from clusterlib.core.estimator import Clusterer
+from clusterlib.core.estimator import Clusterer, with_parameters
 from clusterlib.core.table import Table
 from clusterlib.similarity.space import Space
 
 
+@with_parameters
 class MetricClusterer(Clusterer):
-    """A method whose constructor takes `metric=None, p=2, asymmetric=None, categorical=None`."""
+    """A method that takes the parameters of `pairwise_distances`, besides its own."""
 
-    metric: str | None
-    p: float
-    asymmetric: Any
-    space_: Space
+    _: KW_ONLY
+    metric: str | None = None
+    p: float = 2
+    asymmetric: Any = None
+    categorical: Any = None
+    space_: Space = field(init=False)
 
     def _measure(self, table: Table) -> Space:
         """Fit the metric to the table, and keep the result as `space_`."""

@@ -1,5 +1,6 @@
 """Put numeric columns on a common scale, so that their units do not decide the clusters."""
 
+from dataclasses import KW_ONLY
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from clusterlib.core.arrays import Floats, TableLike, central_value
-from clusterlib.core.estimator import TableEstimator
+from clusterlib.core.estimator import TableEstimator, with_parameters
 from clusterlib.core.kinds import Kind
 from clusterlib.core.parameters import check_choice
 from clusterlib.core.table import Table
@@ -51,6 +52,7 @@ class Scaling(NamedTuple):
         return values * self.scale + self.centre + self.origin
 
 
+@with_parameters
 class Standardizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
     """Rescale each numeric column. Other columns, and missing cells, pass through unchanged.
 
@@ -78,9 +80,9 @@ class Standardizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
            [1.  , 1.  ]])
     """
 
-    def __init__(self, method: str = "z_score", *, categorical: Any = None) -> None:
-        self.method = method
-        self.categorical = categorical
+    method: str = "z_score"
+    _: KW_ONLY
+    categorical: Any = None
 
     def _fit(self, table: Table) -> None:
         check_choice("method", self.method, METHODS)
