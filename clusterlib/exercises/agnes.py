@@ -12,7 +12,7 @@ from clusterlib.core.ties import ties_for_smallest
 from clusterlib.core.wording import format_point
 from clusterlib.exercises.answers import Choice, Numbers
 from clusterlib.exercises.dice import Dice, dissimilarities, lettered_matrix
-from clusterlib.exercises.exercise import Exercise, Rows, measured_by, members_of
+from clusterlib.exercises.exercise import Exercise, Rows, members_of
 from clusterlib.exercises.marking import Question, Step
 from clusterlib.exercises.page import Block, Heading, averaged, equals, term
 from clusterlib.hierarchical.agglomeration import merge_centres
@@ -47,7 +47,6 @@ class AGNESExercise(Exercise):
     ) -> None:
         super().__init__(data)
         self.model = AGNES(n_clusters, linkage=linkage, metric=metric).fit(data)
-        self._matrix = self.model.space_.matrix()
         self._known: dict[tuple[Rows, Rows], float] = {}
 
     @classmethod
@@ -60,13 +59,10 @@ class AGNESExercise(Exercise):
         heights = made.model.linkage_matrix_[:-1, 2]
         is_tidy = not (np.round(4 * heights, 6) % 1).any()
         is_even = np.bincount(made.model.labels_).min() > 1
-        return made if is_tidy and is_even and not made._has_ties() else None
+        return made if is_tidy and is_even else None
 
     def _task(self) -> str:
-        return (
-            f"Run AGNES with {self.model.linkage} linkage down to k = {self.model.n_clusters_}. "
-            f"{measured_by(self.model)}"
-        )
+        return f"Run AGNES with {self.model.linkage} linkage down to k = {self.model.n_clusters_}."
 
     def _between(self, pair: tuple[Rows, Rows]) -> float:
         if pair not in self._known:

@@ -7,10 +7,17 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from clusterlib.core.wording import format_number
-from clusterlib.exercises.reading import Unreadable, read_groups, read_names, read_numbers
+from clusterlib.exercises.reading import (
+    Unreadable,
+    has_labels,
+    read_groups,
+    read_names,
+    read_numbers,
+)
 
 _TOLERANCE = 0.005  # right to two decimals
 _SHARE_IF_SMALL = 0.05  # right to two digits, where two decimals would say nothing
+_MISCOUNT = 10_000  # the size of this fault: more than any list has wrong entries
 
 
 class Fault(NamedTuple):
@@ -34,11 +41,12 @@ class Numbers:
     values: Any
     labels: Sequence[str] = ()
     any_order: bool = False
+    hides_labels: bool = False  # from a student who has not used them: they answer an earlier step
 
     def __str__(self) -> str:
         entries = [", ".join(map(format_number, row)) for row in self._rows()]
         entries = [f"({entry})" if ", " in entry else entry for entry in entries]
-        if self.labels and not self.any_order:
+        if self.labels:
             entries = [f"{a}: {b}" for a, b in zip(self.labels, entries, strict=True)]
         return ", ".join(entries)
 
@@ -47,15 +55,15 @@ class Numbers:
         if len(numbers) != rows.size:
             # How many entries there are may be part of the answer.
             sentence = f"It should have {'more' if len(numbers) < rows.size else 'fewer'} numbers."
-            return Fault(rows.size + 1, f"{sentence} It has {len(numbers)}.")
+            return Fault(_MISCOUNT, f"{sentence} It has {len(numbers)}.")
         errors = self._errors(np.reshape(numbers, rows.shape), rows)
         if not len(wrong := np.flatnonzero(~(errors <= 1))):
             return None
         subject = f"Entry {wrong[0] + 1}" if len(rows) > 1 else "The value"
-        if self.labels and not self.any_order:
+        if self.labels and (not self.hides_labels or has_labels(typed, self.labels)):
             subject = f"The value for {self.labels[wrong[0]]}"
         verdict = "is close: keep more decimals" if errors[wrong[0]] < 8 else "is not right"
-        return Fault(len(wrong), f"{subject} {verdict}.")
+        return Fault(rows[wrong].size, f"{subject} {verdict}.")
 
     def _rows(self) -> np.ndarray:
         values = np.atleast_1d(np.asarray(self.values, dtype=float))
@@ -76,24 +84,18 @@ class Numbers:
         return errors.min(axis=1)
 
 
-@dataclass(frozen=True)
-class Cells:
-    """A table of numbers, which may be typed row by row or column by column."""
+class Layouts:
+    """Numbers that may be typed in several orders, such as a table's by row or by column."""
 
-    values: Any
-    rows: Sequence[str]
-    columns: Sequence[str]
+    def __init__(self, *layouts: Numbers) -> None:
+        self._layouts = layouts
 
     def __str__(self) -> str:
-        return str(Numbers(self.values, self.rows))
+        return str(self._layouts[0])
 
     def fault(self, typed: str) -> Fault | None:
-        by_row = Numbers(self.values, self.rows)
-        by_column = Numbers(np.transpose(self.values), self.columns)
-        for reading in (by_row, by_column):
-            if all(f"{name}:" in typed for name in reading.labels):
-                return reading.fault(typed)
-        return by_column.fault(typed) and by_row.fault(typed)
+        meant = [layout for layout in self._layouts if has_labels(typed, layout.labels)]
+        return _least([layout.fault(typed) for layout in meant or self._layouts])
 
 
 @dataclass(frozen=True)
@@ -143,8 +145,7 @@ class Groups:
         return " | ".join(_listed(group, self.known) for group in self.groups) or "none"
 
     def fault(self, typed: str) -> Fault | None:
-        faults = [self._compare(groups) for groups in read_groups(typed, self.known)]
-        return None if None in faults else min(filter(None, faults))
+        return _least([self._compare(groups) for groups in read_groups(typed, self.known)])
 
     def _compare(self, typed: list[set[str]]) -> Fault | None:
         if self.may_omit_singles:
@@ -154,11 +155,10 @@ class Groups:
         ours, theirs = self._companions(self.groups), self._companions(typed)
         differences = {name: len(ours[name] ^ theirs[name]) for name in self.known}
         worst = max(self.known, key=differences.__getitem__)
-        sentence = f"Look again at {worst}" + ", which is in none of your groups" * (
-            not theirs[worst]
-        )
-        total = sum(differences.values())
-        return Fault(total, f"{sentence}." if total else "The groups are not divided as asked.")
+        if not (total := sum(differences.values())):
+            return Fault(0, "The groups are not divided as asked.")
+        aside = "" if theirs[worst] else ", which is in none of your groups"
+        return Fault(total, f"Look again at {worst}{aside}.")
 
     def _companions(self, groups: Iterable[Iterable[str]]) -> dict[str, set[str]]:
         companions: dict[str, set[str]] = {name: set() for name in self.known}
@@ -192,6 +192,11 @@ class Modes:
                 for column in np.flatnonzero(differs[nearest]).tolist()
             ]
         return Fault(len(faults), faults[0]) if faults else None
+
+
+def _least(faults: list[Fault | None]) -> Fault | None:
+    """The fault of the kindest way to read an answer."""
+    return min(faults, key=lambda fault: fault.size if fault else -1)
 
 
 def _listed(members: Iterable[str], known: tuple[str, ...]) -> str:

@@ -74,7 +74,7 @@ def generate(kind: str, seed: int = 0, *, form: str | None = None) -> Exercise:
         raise ValueError(f"form is for the kinds {', '.join(FORMS)}. Leave it out for {kind!r}.")
     drawn = dice.pick(made.forms or [None])
     form = drawn if form is None else check_choice("form", form, made.forms)
-    while (exercise := made._draw(dice, form)) is None:
+    while (exercise := made._draw(dice, form)) is None or exercise._has_ties():
         pass
     return exercise
 

@@ -11,7 +11,7 @@ from clusterlib.core.arrays import NOISE, Integers
 from clusterlib.density.dbscan import DBSCAN
 from clusterlib.exercises.answers import Numbers
 from clusterlib.exercises.dice import Dice, lettered
-from clusterlib.exercises.exercise import Exercise, measured_by
+from clusterlib.exercises.exercise import Exercise
 from clusterlib.exercises.marking import Question, Step
 from clusterlib.exercises.page import Block, Heading, term
 
@@ -52,12 +52,12 @@ class DBSCANExercise(Exercise):
         points = np.array(dice.shuffled(points))[:, :: dice.pick((1, -1))]
         made = cls(lettered(points, "xy"), eps=1.5, min_samples=4)
         is_varied = len(set(made.model.kinds_)) == 3 and made.model.labels_.max() == 1
-        return made if is_varied and not made._has_ties() else None
+        return made if is_varied else None
 
     def _task(self) -> str:
         return (
             f"Run DBSCAN with ε = {term(self.model.eps)} and MinPts = {self.model.min_samples}. A "
-            f"neighbourhood includes its own point and its edge. {measured_by(self.model)}"
+            f"neighbourhood includes its own point and its edge."
         )
 
     def _steps(self, state: None, number: int) -> Iterator[Step]:

@@ -9,7 +9,7 @@ import pandas as pd
 from clusterlib.core.ties import ties_for_smallest
 from clusterlib.exercises.answers import Choice, Numbers
 from clusterlib.exercises.dice import Dice, dissimilarities, lettered_matrix
-from clusterlib.exercises.exercise import Exercise, Rows, measured_by
+from clusterlib.exercises.exercise import Exercise, Rows
 from clusterlib.exercises.marking import Question, Step
 from clusterlib.exercises.page import Block, Heading, averaged, equals, term
 from clusterlib.hierarchical.diana import DIANA, split
@@ -47,7 +47,6 @@ class DIANAExercise(Exercise):
         super().__init__(data)
         self._rules = list(_MOVERS) if move is None else [move]
         self.model = DIANA(n_clusters, move=self._rules[0], metric=metric).fit(data)
-        self._matrix = self.model.space_.matrix()
 
     @classmethod
     def _draw(cls, dice: Dice, form: None) -> Self | None:
@@ -64,7 +63,7 @@ class DIANAExercise(Exercise):
         mover = " or ".join(_MOVERS[rule] for rule in self._rules)
         return (
             f"Run DIANA up to k = {self.model.n_clusters}, moving one point in each step. If "
-            f"several points could move, take {mover}. {measured_by(self.model)}"
+            f"several points could move, take {mover}."
         )
 
     def _steps(self, state: Splitting | None, number: int) -> Iterator[Step]:
@@ -118,8 +117,7 @@ class DIANAExercise(Exercise):
         return Question(f"splinter group {number}", group, rule)
 
     def _working(self) -> Iterator[Block]:
-        if not self.model.space_.is_precomputed:
-            yield from (Heading("Distances"), pd.DataFrame(self._matrix, self.names, self.names))
+        yield from self._distances_unless_given()
         for step in self._step_table().index:
             cluster, diameter, group, _, moved, *_ = self.model.move_details(step)
             splinter = [row for row in group if row != moved]

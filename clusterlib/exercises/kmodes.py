@@ -1,7 +1,7 @@
 """Exercises on k-modes."""
 
 from collections.abc import Iterator
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
 from typing import Self
 
 import numpy as np
@@ -25,20 +25,25 @@ class KModesExercise(Relocating):
 
     @classmethod
     def _draw(cls, dice: Dice, form: None) -> Self | None:
-        # The starts differ in three columns, and the modes will differ in all five. The third row
-        # is nearer to the first start but to the second mode, so it changes cluster in round 2.
-        codes = [[0, 0, 0, 0, 0], [1, 1, 1, 0, 0], [1, 0, 0, 1, 1]]
-        # The others each differ from their mode in one cell, placed so that no count can tie.
-        codes += [[0] * 5 for _ in range(3)] + [[1] * 5 for _ in range(2)]
-        for row, column in zip(codes[3:6], dice.sample(range(5), 3), strict=True):
-            row[column] = dice.between(1, 2)
-        for row, column in zip(codes[6:], dice.sample(range(3), 2), strict=True):
-            row[column] = 2 if column else dice.pick((0, 2))
-        order, columns = dice.shuffled(range(len(codes))), dice.shuffled(range(5))
-        words = [dice.shuffled(kinds) for kinds in CATEGORIES.values()]
-        rows = [[words[at][codes[row][columns[at]]] for at in range(5)] for row in order]
-        data = lettered(rows, CATEGORIES)
-        return cls(data, init=sorted(data.index[order.index(row)] for row in (0, 1)))
+        # Rows stray from two hidden modes, and the starts put some of them on the wrong side.
+        sides = np.array(dice.shuffled([0, 0, 0, 0, 1, 1, 1, 1, 0][: dice.between(8, 9)]))
+        codes = np.repeat(sides[:, None], len(CATEGORIES), axis=1)
+        for side, column in product((0, 1), range(len(CATEGORIES))):
+            codes[dice.pick(np.flatnonzero(sides == side).tolist()), column] = dice.pick(
+                (1 - side, 2)
+            )
+        mismatches = (codes[:, None] != codes).sum(axis=2)
+        if (codes != sides[:, None]).sum(axis=1).max() > 2 or (mismatches == 0).sum() > len(sides):
+            return None  # a row is nearer to the other mode, or is repeated
+        words = np.array([dice.shuffled(kinds) for kinds in CATEGORIES.values()])
+        for first, second in dice.shuffled(combinations(range(len(sides)), 2)):
+            leads = mismatches[first] - mismatches[second]
+            if leads.all() and ((leads > 0) == sides).sum() % len(sides):
+                data = lettered(words[range(len(words)), codes], CATEGORIES)
+                made = cls(data, init=list(data.index[[first, second]]))
+                is_mended = (made.model.round_details(1).labels != made.model.labels_).any()
+                return made if is_mended and made.model.n_iter_ <= 3 else None
+        return None
 
     def _task(self) -> str:
         return (

@@ -1,16 +1,19 @@
 """Exercises on the distances between rows."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, product
+from operator import ge, gt, le, lt
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from clusterlib.core.arrays import Flags
 from clusterlib.core.parameters import check_choice
 from clusterlib.core.schema import Schema
 from clusterlib.core.table import as_table
-from clusterlib.exercises.answers import Numbers
+from clusterlib.exercises.answers import Layouts, Numbers
 from clusterlib.exercises.dice import Dice, lettered
 from clusterlib.exercises.exercise import Exercise
 from clusterlib.exercises.marking import Question, Slips, Step
@@ -27,6 +30,7 @@ _METRICS = {
     "manhattan": "the Manhattan distance",
     "minkowski": "the Minkowski distance",
 }
+_COUNTING = "An attribute counts unless a cell is missing, or it is asymmetric and 0 in both."
 CATEGORIES = {
     "colour": ("red", "blue", "green"),
     "shape": ("round", "square", "oval"),
@@ -48,13 +52,12 @@ class Measuring(Exercise):
         super().__init__(data)
         table, self._metric = as_table(data), check_choice("metric", metric, _METRICS)
         self._space = Space.of(table, Schema.of(table, None), metric, p, asymmetric)
+        self._matrix = self._space.matrix()
         self._pairs = list(combinations(range(len(data)), 2))
-        self._labels = ["–".join(self._called(pair)) for pair in self._pairs]
         self._is_share = metric in ("matching", "jaccard", "gower")
-        self.asks = (
-            {"compared": "for each pair, how many attributes count"} if self._is_share else {}
-        )
-        self.asks[self.final] = f"for the pairs {', '.join(self._labels)}"
+        self.asks = {self.final: f"for the pairs {', '.join(self._labels(self._pairs))}"}
+        if self._is_share:
+            self.asks = {"compared": "for each pair, how many attributes count"} | self.asks
 
     @classmethod
     def _draw(cls, dice: Dice, form: str) -> Self | None:
@@ -69,9 +72,10 @@ class Measuring(Exercise):
             made = cls(lettered(binary), metric=dice.pick(("matching", "jaccard", "jaccard")))
         else:
             made = cls(lettered(nominal), metric="matching")
-        distances = np.round(made._of_pairs(made._space.matrix()).values, 9)
-        fewest = min(len(made._counted(*pair)) for pair in made._pairs)
-        has_absences = made._metric == "matching" or fewest < made.data.shape[1]
+        distances = [round(made._matrix[pair], 9) for pair in made._pairs]
+        has_absences = made._metric == "matching" or not all(
+            made._counts[pair].all() for pair in made._pairs
+        )
         return made if has_absences and min(distances) > 0 and len(set(distances)) > 2 else None
 
     def _task(self) -> str:
@@ -82,33 +86,39 @@ class Measuring(Exercise):
             task += f" Asymmetric attributes: {', '.join(map(str, asymmetric))}."
         return task
 
-    def _counted(self, first: int, second: int) -> np.ndarray:
-        cells = self._space.points[[first, second]]
-        is_absent = self._space.metric.asymmetric & (cells == 0).all(axis=0)
-        return np.flatnonzero(~np.isnan(cells).any(axis=0) & ~is_absent)
+    @cached_property
+    def _counts(self) -> Flags:
+        """[row, row, column]: whether the attribute counts for the pair."""
+        first, second = self._space.points[:, None], self._space.points
+        is_absent = self._space.metric.asymmetric & (first == 0) & (second == 0)
+        return ~np.isnan(first + second) & ~is_absent
 
-    def _of_pairs(self, matrix: Any) -> Numbers:
-        return Numbers([np.asarray(matrix)[pair] for pair in self._pairs], self._labels)
+    def _of_pairs(self, matrix: Any) -> Layouts:
+        """Either triangle of a matrix, row by row, with or without its diagonal; or all of it."""
+        cells = list(product(range(len(self.names)), repeat=2))
+        parts = [[cell for cell in cells if holds(*cell)] for holds in (lt, gt, le, ge)]
+        values = np.asarray(matrix)
+        return Layouts(*(Numbers([values[c] for c in p], self._labels(p)) for p in [*parts, cells]))
+
+    def _labels(self, pairs: list[Any]) -> list[str]:
+        return ["–".join(self._called(pair)) for pair in pairs]
 
     def _steps(self, state: None, number: int) -> Iterator[Step]:
-        counts = Numbers([len(self._counted(*pair)) for pair in self._pairs], self._labels)
-        counting = (
-            "An attribute counts unless a cell is missing, or it is asymmetric and 0 in both."
-        )
-        rule = "Take the difference in each attribute first."
+        rule, questions = "Take the difference in each attribute first.", []
         if self._is_share:
             rule = "Add up the differences, and divide by the number of attributes that count."
-        distances = Question(self.final, self._of_pairs(self._space.matrix()), rule, self._slips)
-        yield Step([Question("compared", counts, counting), distances][not self._is_share :])
+            questions = [Question("compared", self._of_pairs(self._counts.sum(axis=2)), _COUNTING)]
+        distances = Question(self.final, self._of_pairs(self._matrix), rule, self._slips)
+        yield Step([*questions, distances])
 
     def _slips(self) -> Slips:
-        yield self._of_pairs(1 - self._space.matrix()), "These are similarities, not distances."
+        yield self._of_pairs(1 - self._matrix), "These are similarities, not distances."
         if self._space.metric.asymmetric.any():
             symmetric = self._of_pairs(pairwise_distances(self.data, metric="gower"))
             yield symmetric, "You counted asymmetric attributes that are 0 in both rows."
 
     def _working(self) -> Iterator[Block]:
-        matrix = self._space.matrix()
+        matrix = self._matrix
         if self._is_share:
             yield "Each attribute that counts adds a difference from 0 (alike) to 1 (unlike)."
         yield [
@@ -119,16 +129,13 @@ class Measuring(Exercise):
 
     def _formula(self, first: int, second: int) -> str:
         points, (_, power, ranges, _) = self._space.points, self._space.metric
-        gaps, counted = (
-            np.abs(points[first] - points[second]).tolist(),
-            self._counted(first, second),
-        )
+        gaps = np.abs(points[first] - points[second]).tolist()
         if self._is_share:
             terms = [
                 f"{term(gaps[at])}/{term(float(ranges[at]))}"
                 if ranges[at] not in (0, 1)
                 else term(min(gaps[at], 1))
-                for at in counted
+                for at in np.flatnonzero(self._counts[first, second])
             ]
             return f"({' + '.join(terms)})/{len(terms)}" if terms else "0"
         if power == 2:

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from clusterlib.core.ties import is_at_most, ties_for_smallest
-from clusterlib.density.optics import OPTICS
+from clusterlib.core.ties import ties_for_smallest
+from clusterlib.density.optics import OPTICS, offered_reachability
 from clusterlib.exercises.answers import Choice, Numbers, Order
 from clusterlib.exercises.dice import Dice, lettered_matrix
-from clusterlib.exercises.exercise import Exercise, measured_by
+from clusterlib.exercises.exercise import Exercise
 from clusterlib.exercises.marking import Question, Step, key_of
 from clusterlib.exercises.page import Block, Heading, term
 from clusterlib.exercises.reading import Unreadable, read_names
@@ -44,9 +44,8 @@ class OPTICSExercise(Exercise):
     ) -> None:
         super().__init__(data)
         self.model = OPTICS(min_samples, max_eps=max_eps, metric=metric).fit(data)
-        distances = self.model.space_.matrix()
-        offers = np.maximum(distances, self.model.core_distances_[:, None])
-        self._offers = np.where(is_at_most(distances, max_eps), offers, np.inf)
+        cores = self.model.core_distances_[:, None]
+        self._offers = offered_reachability(self._matrix, cores, max_eps)
 
     @classmethod
     def _draw(cls, dice: Dice, form: None) -> Self | None:
@@ -62,13 +61,13 @@ class OPTICSExercise(Exercise):
         made = cls(data, min_samples=3, max_eps=max_eps, metric="precomputed")
         order = made.model.ordering_
         is_plain = (made.model.reachability_[order[2:]] == gaps[1:]).all() or order[2] == 2
-        return None if is_plain or made._has_ties() else made
+        return None if is_plain else made
 
     def _task(self) -> str:
         return (
             f"Run OPTICS with ε = {term(self.model.max_eps)} and MinPts = {self.model.min_samples}"
             ", which counts the point itself. Whenever there is no seed, take the first point not "
-            f"yet taken. {measured_by(self.model)}"
+            f"yet taken."
         )
 
     def _in_steps(self, given: dict[str, str]) -> dict[str, str]:
@@ -78,10 +77,11 @@ class OPTICSExercise(Exercise):
         return given
 
     def _steps(self, state: Taken | None, number: int) -> Iterator[Step]:
-        rows = [row for row, _ in state or ()]
+        taken = state or ()
+        rows = [row for row, _ in taken]
         if len(rows) == len(self.names):
             order = self._called(rows)
-            reach = Numbers([reachability for _, reachability in state or ()], order)
+            reach = Numbers([least for _, least in taken], order, hides_labels=True)
             whole = Question("order", Order(order, self.names), "")
             yield Step([whole, Question("reachabilities", reach, _REACH)])
             return
@@ -89,17 +89,15 @@ class OPTICSExercise(Exercise):
         waiting = [row for row in range(len(self.names)) if row not in rows]
         best = self._offers[rows].min(axis=0, initial=np.inf)[waiting]
         for at in np.flatnonzero(ties_for_smallest(best)) if best.min() < np.inf else [0]:
-            taken = Question(
+            asked = Question(
                 f"point {number}", Choice([self.names[waiting[at]]], self.names), _NEXT
             )
-            yield Step(
-                [taken] if rows else [cores, taken], (*(state or ()), (waiting[at], best[at]))
-            )
+            yield Step([asked] if rows else [cores, asked], (*taken, (waiting[at], best[at])))
 
     def _working(self) -> Iterator[Block]:
         model, lines = self.model, []
         yield Heading("Core distances: each point's smallest distances, its own 0 included")
-        nearest = np.sort(model.space_.matrix())[:, : model.min_samples]
+        nearest = np.sort(self._matrix)[:, : model.min_samples]
         yield [
             f"{name}: {', '.join(map(term, distances))}, so {term(core)}"
             for name, distances, core in zip(

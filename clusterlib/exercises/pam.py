@@ -11,7 +11,7 @@ from clusterlib.core.arrays import Floats
 from clusterlib.core.ties import is_less, ties_for_smallest
 from clusterlib.exercises.answers import Choice, Numbers
 from clusterlib.exercises.dice import Dice, dissimilarities, lettered_matrix
-from clusterlib.exercises.exercise import Exercise, Rows, measured_by
+from clusterlib.exercises.exercise import Exercise, Rows
 from clusterlib.exercises.marking import Question, Step
 from clusterlib.exercises.page import Block, Heading, added, equals
 from clusterlib.partitioning.pam import PAM
@@ -49,7 +49,7 @@ class PAMExercise(Exercise):
             raise ValueError(
                 "A PAM problem needs every cell. Fill the gaps, or give the distances."
             )
-        self._matrix, self._is_built = self.model.space_.matrix(), isinstance(init, str)
+        self._is_built = isinstance(init, str)
 
     @classmethod
     def _draw(cls, dice: Dice, form: None) -> Self | None:
@@ -68,7 +68,7 @@ class PAMExercise(Exercise):
         return (
             f"Run PAM with k = {self.model.n_clusters}, starting from the medoids "
             f"{'that BUILD chooses' if self._is_built else start}. In each round, price every "
-            f"swap, and make the cheapest if it lowers the cost. {measured_by(self.model)}"
+            f"swap, and make the cheapest if it lowers the cost."
         )
 
     def _steps(self, state: Rows | None, number: int) -> Iterator[Step]:
@@ -90,14 +90,13 @@ class PAMExercise(Exercise):
     def _round(self, rows: Rows, number: int) -> Iterator[Step]:
         medoids = _medoids(self._matrix, rows, len(rows))
         others = [row for row in range(len(self.names)) if row not in rows]
-        swaps, costs = (
-            list(product(rows, others)),
-            medoids.costs_after_swapping()[:, others].ravel(),
-        )
+        swaps = list(product(rows, others))
+        costs = medoids.costs_after_swapping()[:, others].ravel()
         labels = ["→".join(self._called(swap)) for swap in swaps]
         rule = "Add up how much each point's distance to its nearest medoid would change."
         slips = [(Numbers(costs, labels), "These are the new costs. Subtract the present one.")]
-        prices = Numbers(change(medoids.cost, costs), labels)
+        is_stated = number == 1 and not self._is_built
+        prices = Numbers(change(medoids.cost, costs), labels, hides_labels=not is_stated)
         changes = Question(f"changes {number}", prices, rule, slips.copy)
         priced = [changes] if swaps else []
         if not is_less(costs.min(initial=np.inf), medoids.cost):
@@ -123,8 +122,7 @@ class PAMExercise(Exercise):
             ]
 
     def _working(self) -> Iterator[Block]:
-        if not self.model.space_.is_precomputed:
-            yield from (Heading("Distances"), pd.DataFrame(self._matrix, self.names, self.names))
+        yield from self._distances_unless_given()
         if self._is_built:
             yield from (Heading("BUILD: the cost with each as a medoid"), self.model.build_table())
         yield "Each sum has a term for every point. P→Q is the change in cost if Q replaces P."

@@ -75,6 +75,11 @@ def read_numbers(text: str, labels: tuple[str, ...] = ()) -> list[float]:
     return [_number(word) for word in words if word]
 
 
+def has_labels(text: str, labels: Iterable[str]) -> bool:
+    """Whether each of the labels is used."""
+    return all(re.search(_label_pattern(label), plain(text).casefold()) for label in labels)
+
+
 def _in_order(text: str, labels: tuple[str, ...]) -> str:
     found = [re.search(_label_pattern(label), text) for label in labels]
     matches = [match for match in found if match]

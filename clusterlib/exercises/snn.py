@@ -7,17 +7,17 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from clusterlib.core.ties import is_less, is_tied
 from clusterlib.exercises.answers import Answer
 from clusterlib.exercises.dbscan import labellings
 from clusterlib.exercises.dice import Dice, dissimilarities, lettered_matrix
-from clusterlib.exercises.exercise import Exercise, Rows, measured_by
+from clusterlib.exercises.exercise import Exercise, Rows
 from clusterlib.exercises.marking import Question, Step
 from clusterlib.exercises.page import Block, Heading
 from clusterlib.graph.lists import listed_pairs
 from clusterlib.graph.shared import count_shared
 from clusterlib.graph.snn import SNN, grow_from_cores
 
+_LISTING = "Take the nearest. No point is on its own list."
 _RULES = {
     "links": "Each of the two must list the other, and their lists must share enough points.",
     "core": "Count the points linked to a point, and the point itself.",
@@ -50,7 +50,6 @@ class SNNExercise(Exercise):
         self.model = SNN(n_neighbors, min_shared=min_shared, min_samples=min_samples, metric=metric)
         if len(self.model.fit(data).graph_.neighbours) < len(data):
             raise ValueError("An SNN problem needs distinct points. Drop the repeated rows.")
-        self._matrix = self.model.space_.matrix() + np.diag(np.full(len(data), np.inf))
 
     @classmethod
     def _draw(cls, dice: Dice, form: None) -> Self | None:
@@ -58,7 +57,7 @@ class SNNExercise(Exercise):
         data = lettered_matrix(dissimilarities(dice.shuffled(np.vstack(clouds))))
         made = cls(data, n_neighbors=3, min_shared=1, min_samples=3, metric="precomputed")
         is_varied = made.model.labels_.max() == 1 and (made.model.kinds_ != "core").any()
-        return made if is_varied and not made._has_ties() else None
+        return made if is_varied else None
 
     def _task(self) -> str:
         model = self.model
@@ -66,7 +65,7 @@ class SNNExercise(Exercise):
             f"List each point's {model.n_neighbors_} nearest other points. Link two points if each "
             f"lists the other and their lists have at least {model.min_shared_} in common. "
             f"Run DBSCAN on the links with MinPts = {model.min_samples_}, which counts the point "
-            f"itself. {measured_by(model)}"
+            f"itself."
         )
 
     def _steps(self, state: tuple[Rows, ...] | None, number: int) -> Iterator[Step]:
@@ -74,13 +73,13 @@ class SNNExercise(Exercise):
         if row == len(self.names):
             yield from self._endings(np.array(lists))
             return
-        distances, radius = self._matrix[row], self.model.graph_.radii[row]
-        nearer = np.flatnonzero(is_less(distances, radius)).tolist()
-        tied = np.flatnonzero(is_tied(distances, radius)).tolist()
-        for last in combinations(tied, self.model.n_neighbors_ - len(nearer)):
-            listed, rule = self._points([*nearer, *last]), "No point is on its own list."
-            asked = Question(f"neighbours {self.names[row]}", listed, f"Take the nearest. {rule}")
-            yield Step([asked], (*lists, (*nearer, *last)))
+        graph = self.model.graph_
+        tied = graph.tied_for_last(row).tolist()
+        sure = [point for point in graph.neighbours[row].tolist() if point not in tied]
+        for last in combinations(tied, self.model.n_neighbors_ - len(sure)):
+            listed = (*sure, *last)
+            asked = Question(f"neighbours {self.names[row]}", self._points(listed), _LISTING)
+            yield Step([asked], (*lists, listed))
 
     def _endings(self, neighbours: np.ndarray) -> Iterator[Step]:
         count_shared(0, len(neighbours), neighbours, shared := np.empty_like(neighbours))

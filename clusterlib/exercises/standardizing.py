@@ -1,13 +1,13 @@
 """Exercises on standardisation."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from clusterlib.core.table import as_table
-from clusterlib.exercises.answers import Cells, Numbers
+from clusterlib.exercises.answers import Layouts, Numbers
 from clusterlib.exercises.dice import Dice, lettered
 from clusterlib.exercises.exercise import Exercise
 from clusterlib.exercises.marking import Question, Slips, Step
@@ -56,7 +56,7 @@ class Standardizing(Exercise):
         model, columns = self.model, [str(name) for name in self.data.columns]
         centres, divisors = Numbers(model.center_, columns), Numbers(model.scale_, columns)
         rule = f"Subtract the {self._centre}, then divide" if self._centre else "Divide"
-        values = Cells(model.transform(self.data), self.names, columns)
+        values = self._cells(model.transform(self.data))
         questions = [
             Question(str(self._centre), centres, "Take each column on its own."),
             Question(self._divisor, divisors, _DIVISORS[self._divisor]),
@@ -64,10 +64,13 @@ class Standardizing(Exercise):
         ]
         yield Step(questions[self._centre is None :])
 
+    def _cells(self, table: Any) -> Layouts:
+        columns = [str(name) for name in self.data.columns]
+        return Layouts(Numbers(table, self.names), Numbers(np.transpose(table), columns))
+
     def _slips(self) -> Slips:
         for method in ("z_score", "z_score_mean_deviation", "min_max"):
-            scaled = Standardizer(method).fit_transform(self._values)
-            values = Cells(scaled, self.names, list(map(str, self.data.columns)))
+            values = self._cells(Standardizer(method).fit_transform(self._values))
             yield values, f"You divided by the {_SCALINGS[method][2]}, not the {self._divisor}."
 
     def _working(self) -> Iterator[Block]:

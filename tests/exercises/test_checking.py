@@ -213,3 +213,59 @@ def test_the_noise_may_come_before_the_clusters():
     exercise = homework("dbscan", [0, 1, 5, 6, 20], eps=1, min_samples=2)
     assert exercise.check("noise: E\nC1: A B\nC2: C D").is_solved
     assert not exercise.check("noise: E\nC1: A C\nC2: B D")
+
+
+@pytest.fixture(scope="module")
+def four_rows():
+    """AB = 1, AC = 3, AD = 7, BC = 2, BD = 6 and CD = 4."""
+    return homework("distance", [0, 1, 3, 7], metric="manhattan")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "1 3 7 2 6 4",
+        "1\n3 2\n7 6 4",
+        "B: 1\nC: 3, 2\nD: 7, 6, 4",
+        "0\n1 0\n3 2 0\n7 6 4 0",
+        "0 1 3 7; 0 2 6; 0 4; 0",
+        "d(B,A) = 1, d(C,A) = 3, d(C,B) = 2, d(D,A) = 7, d(D,B) = 6, d(D,C) = 4",
+        cl.pairwise_distances([[0], [1], [3], [7]]),
+    ],
+)
+def test_distances_as_either_triangle_or_the_whole_matrix(four_rows, typed):
+    assert four_rows.check(typed).is_solved
+
+
+@pytest.mark.parametrize(
+    ("typed", "told"),
+    [
+        ("1 3 9 2 6 4", "value for A–D"),
+        ("1\n3 9\n7 6 4", "value for C–B"),
+        ("0\n1 0\n3 2 0\n9 6 4 0", "value for D–A"),
+        ("AB=1 AC=3 AD=2 BC=7 BD=6 CD=4", "value for A–D"),
+        ("1 2 3 4 6 7", "is not right"),
+        ("1 3 7 2 6", "more numbers"),
+    ],
+)
+def test_a_wrong_distance_is_found_in_the_student_s_own_layout(four_rows, typed, told):
+    assert told in four_rows.check(typed).message
+
+
+def test_labels_rule_out_the_other_layout_however_they_are_typed():
+    exercise = homework("standardize", [(1, 1), (3, 9)], method="mean_index")
+    assert not exercise.check("a = 0.5 1.5; b = 0.2 1.8")
+
+
+def test_a_wrong_reachability_does_not_give_the_order_away():
+    exercise = homework("optics", {"P": 0, "Q": 10, "R": 1, "S": 12}, min_samples=2)
+    assert exercise.check(reachabilities="inf 1 9 2")
+    message = exercise.check(reachabilities="inf 5 9 2").message
+    assert "Entry 2 is not right" in message and "R" not in message
+    assert "value for R" in exercise.check(reachabilities="P: inf, Q: 9, R: 5, S: 2").message
+
+
+def test_a_wrong_price_does_not_give_the_medoids_away():
+    exercise = homework("pam", [0, 1, 2, 10, 11, 12], init=["A", "B"])
+    assert "value for A→C" in exercise.check(changes_1=[99] * 8).message
+    assert "Entry 1 is not right" in exercise.check(changes_2=[99] * 8).message

@@ -186,8 +186,9 @@ def diana(exercise):
 
 
 def birch(exercise):
-    rows, entries, answers = rows_of(exercise), [], {}
-    threshold = Fraction(*stated(exercise, r"T = ([\d.]+)"))
+    rows, leaves, answers = rows_of(exercise), [[]], {}
+    threshold = Fraction(*stated(exercise, r"T = (\d+\.\d+)"))
+    may_split = "two entries at most" in exercise.statement
 
     def centre(entry):
         return [mean(rows[p][at] for p in entry) for at in (0, 1)]
@@ -196,16 +197,34 @@ def birch(exercise):
         sums = [len(entry) * value for value in centre(entry)]
         return [len(entry), *sums, sum(square(rows[p], (0, 0)) for p in entry)]
 
-    for number, (name, point) in enumerate(rows.items(), start=1):
-        entry = least(entries, lambda e, p=point: square(p, centre(e))) if entries else []
+    def apart(first, second):
+        return square(centre(first), centre(second))
+
+    def halves(leaf):
+        seeds = least(combinations(leaf, 2), lambda pair: -apart(*pair))
+        return [[e for e in leaf if least(seeds, lambda s, e=e: apart(s, e)) is t] for t in seeds]
+
+    for number, name in enumerate(rows, start=1):
+        leaf = (
+            least(leaves, lambda es, p=name: apart([p], sum(es, []))) if number > 1 else leaves[0]
+        )
+        entry = least(leaf, lambda e, p=name: apart([p], e)) if leaf else []
         spread = mean(square(rows[p], centre([*entry, name])) for p in [*entry, name])
         assert spread != threshold**2
         if not entry or spread > threshold**2:
-            entries.append(entry := [])
+            leaf.append(entry := [])
         entry.append(name)
         answers[f"feature {number}"] = feature(entry)
-    assert len(entries) in (2, 3)
-    return answers | {"entries": groups(entries), "features": sum(map(feature, entries), [])}
+        if may_split and len(leaf) > 2:
+            assert len(leaves) == 1 and number < len(rows)  # a later point has a choice of leaves
+            leaves = halves(leaf)
+    entries = sorted(sum(leaves, []))
+    assert len(entries) in (2, 3) and len(leaves) == 1 + may_split
+    answers |= {"entries": groups(entries), "features": sum(map(feature, entries), [])}
+    if may_split:
+        members = [sum(leaf, []) for leaf in leaves]
+        answers |= {"leaves": groups(members), "root features": sum(map(feature, members), [])}
+    return answers
 
 
 def grown(around, min_samples):
@@ -373,6 +392,14 @@ def test_problems_are_right_tidy_different_and_free_of_ties(kind):
     assert len(problems) == len(SEEDS)
 
 
+def test_k_modes_problems_differ_in_more_than_their_words_and_order():
+    def skeleton(seed):
+        cells = generate("kmodes", seed).data.to_numpy()
+        return str(sorted(map(sorted, (cells[:, None] != cells).sum(axis=2).tolist())))
+
+    assert len({skeleton(seed) for seed in range(20)}) >= 18
+
+
 def value_of(formula):
     python = formula.translate(
         str.maketrans({"−": "-", "·": "*", "×": "*", "²": "**2", "√": "sqrt"})
@@ -415,11 +442,11 @@ PINNED = {
     "standardize": "dc4665d0",
     "distance": "be33a1a0",
     "kmeans": "c130429f",
-    "kmodes": "3ad47c93",
+    "kmodes": "16a36af1",
     "pam": "26834511",
     "agnes": "3822215f",
     "diana": "90db059a",
-    "birch": "38bcbf16",
+    "birch": "4f9d473e",
     "dbscan": "cf063958",
     "optics": "0401d6eb",
     "clique": "9be28215",

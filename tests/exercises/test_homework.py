@@ -141,6 +141,12 @@ def test_equally_near_entries_of_birch():
     assert not exercise.check("(3, 6, 20)")
 
 
+def test_of_equally_near_entries_one_may_be_too_wide_to_take_the_point():
+    exercise = homework("birch", [0, 2, 5, 3], threshold=1)
+    assert exercise.check(entries="A B | C D") and exercise.check(entries="A B | C | D")
+    assert not exercise.check(entries="A B D | C")
+
+
 def test_a_tie_for_the_last_place_on_a_list():
     exercise = homework("snn", [0, 1, 2], n_neighbors=1, min_shared=0, min_samples=2)
     assert exercise.check("A B", neighbours_B="A") and exercise.check("B C", neighbours_B="C")
