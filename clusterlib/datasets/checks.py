@@ -13,7 +13,8 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from clusterlib.datasets.tables import FOLDER, require_known
+from clusterlib.core.parameters import check_choice
+from clusterlib.datasets.tables import FOLDER
 
 SOURCES = {
     "printed": "the table printed in the course",
@@ -61,8 +62,7 @@ def expected(name: str) -> pd.DataFrame:
     >>> cl.datasets.expected("nominal_distances")["distance"].tolist()
     ['1/3', '3/3']
     """
-    require_known(name, FILES, "expected table")
-    table = pd.read_csv(FILES[name], dtype=str, keep_default_na=False)
+    table = pd.read_csv(FILES[check_choice("name", name, FILES)], dtype=str, keep_default_na=False)
     return table.set_index(table.columns[0])
 
 

@@ -1,7 +1,6 @@
 """Seeded point clouds whose true clusters are known."""
 
 from collections.abc import Callable
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +8,8 @@ import pandas as pd
 from numpy.random import Generator
 from scipy.spatial import KDTree
 
-from clusterlib.datasets.tables import require_known
-
-NOISE = -1
+from clusterlib.core.arrays import NOISE
+from clusterlib.core.parameters import check_choice, check_integer, check_number
 
 # A point is the complex number x + yi, so that a shift is a sum and a turn is a product.
 Draw = Callable[[Generator, int], np.ndarray]
@@ -190,10 +188,8 @@ def make(name: str, n_rows: int | None = None, seed: int = 0) -> pd.DataFrame:
     >>> cl.datasets.make("moons", n_rows=100)["label"].value_counts().tolist()
     [50, 50]
     """
-    require_known(name, SHAPES, "shape")
-    shape, generator = RECIPES[name], np.random.default_rng(seed)
-    n_rows = shape.n_rows if n_rows is None else n_rows
-    _require_counts(n_rows=n_rows)
+    shape, generator = RECIPES[check_choice("name", name, SHAPES)], np.random.default_rng(seed)
+    n_rows = shape.n_rows if n_rows is None else check_integer("n_rows", n_rows)
     n_noise = int(shape.noise * n_rows)
     points, labels = _draw_parts(shape.parts, n_rows - n_noise, generator)
     if n_noise:
@@ -217,19 +213,13 @@ def blobs(
     >>> X.shape, int(labels.max())
     ((1000, 8), 4)
     """
-    _require_counts(n_rows=n_rows, n_columns=n_columns, n_clusters=n_clusters)
-    if not 0 <= spread < np.inf:
-        raise ValueError(f"spread must be a number of at least 0, not {spread!r}.")
+    for name, count in {"n_rows": n_rows, "n_columns": n_columns, "n_clusters": n_clusters}.items():
+        check_integer(name, count)
+    check_number("spread", spread, at_least=0)
     generator = np.random.default_rng(seed)
     centres = generator.uniform(-spread, spread, (n_clusters, n_columns))
     labels = generator.permutation(n_rows) % n_clusters
     return centres[labels] + generator.standard_normal((n_rows, n_columns)), labels
-
-
-def _require_counts(**counts: int) -> None:
-    for parameter, count in counts.items():
-        if not isinstance(count, Integral) or count < 1:
-            raise ValueError(f"{parameter} must be a whole number of at least 1, not {count!r}.")
 
 
 def _draw_parts(

@@ -1,11 +1,12 @@
 """The stored data sets, each read with the column kinds that it is meant to have."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+
+from clusterlib.core.parameters import check_choice
 
 FOLDER = Path(__file__).parent
 
@@ -77,12 +78,6 @@ REAL = {
 ENTRIES = COURSE | REAL
 
 
-def require_known(name: str, known: Collection[str], what: str) -> None:
-    """Refuse a name that is not among the known ones, and list those."""
-    if name not in known:
-        raise ValueError(f"There is no {what} named {name!r}. Choose from: {', '.join(known)}.")
-
-
 def names() -> list[str]:
     """Return the names that `load` takes."""
     return list(ENTRIES)
@@ -104,7 +99,7 @@ def load(name: str) -> pd.DataFrame:
     >>> cl.datasets.load("kmeans_points").loc[5].tolist()
     [4, 3]
     """
-    require_known(name, ENTRIES, "data set")
+    check_choice("name", name, ENTRIES)
     entry = ENTRIES[name]
     return pd.read_csv(
         FOLDER / ("real" if name in REAL else "course/data") / f"{name}.csv",
@@ -140,7 +135,7 @@ def credit(name: str) -> str:
     >>> cl.datasets.credit("penguins")[:34]
     'Gorman, Williams and Fraser (2014)'
     """
-    require_known(name, ENTRIES, "data set")
+    check_choice("name", name, ENTRIES)
     wanted = name if name in REAL else "The course's tables"
     notice = (FOLDER / "NOTICE.md").read_text(encoding="utf-8")
     sections = (section.split("\n", 1) for section in notice.split("\n## "))

@@ -34,5 +34,5 @@ def test_only_empty_cells_are_missing():
 
 @pytest.mark.parametrize("function", [datasets.load, datasets.credit])
 def test_an_unknown_name_lists_the_known_ones(function):
-    with pytest.raises(ValueError, match="'iris'.*penguins"):
+    with pytest.raises(ValueError, match="penguins.*not 'iris'"):
         function("iris")
