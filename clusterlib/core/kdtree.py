@@ -9,13 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterlib.core.arrays import Flags, Floats, Integers
-from clusterlib.core.compiled import (
-    borrowing_helper,
-    compile_when_large,
-    inlined_helper,
-)
+from clusterlib.core.compiled import borrowing_helper, compile_when_large
 
 STACK_SIZE = 64  # a depth-first walk never has more nodes waiting
+_MAGNITUDE = 2**63 - 1
 
 
 class KDTree(NamedTuple):
@@ -46,8 +43,9 @@ def build_tree(points: Floats, leaf_size: int = 32) -> KDTree:
     columns = np.array(points.T, dtype=float, order="C")
     stops[0] = n_rows
     tree = KDTree(np.arange(n_rows), columns, starts, stops, lows, highs, first_rows, n_nodes // 2)
+    spare, targets = np.empty(n_rows), np.empty(n_rows, np.uint32)  # unsigned spares index checks
     for level in range(depth + 1):
-        _build_level.in_blocks(2**level, tree, 2**level - 1)
+        _build_level.in_blocks(2**level, tree, 2**level - 1, spare, targets)
     return tree
 
 
@@ -83,15 +81,19 @@ def gap_in_column(tree: KDTree, one: int, other: int, column: int) -> float:
     return max(below, tree.lows[other, column] - tree.highs[one, column], 0.0)
 
 
-@compile_when_large(work=lambda start, stop, tree, first_node: 4 * tree.columns.size, calls=32)
-def _build_level(start: int, stop: int, tree: KDTree, first_node: int) -> None:
+@compile_when_large(work=lambda start, stop, tree, *_: 4 * tree.columns.size, calls=32)
+def _build_level(
+    start: int, stop: int, tree: KDTree, first_node: int, spare: Floats, targets: np.ndarray
+) -> None:
     for node in range(first_node + start, first_node + stop):
         widest = _measure_box(tree, node)
         if node < tree.first_leaf:
-            middle = (tree.starts[node] + tree.stops[node]) // 2
-            _halve(tree, tree.starts[node], middle, tree.stops[node], widest)
-            tree.starts[2 * node + 1], tree.stops[2 * node + 1] = tree.starts[node], middle
-            tree.starts[2 * node + 2], tree.stops[2 * node + 2] = middle, tree.stops[node]
+            first, last = tree.starts[node], tree.stops[node]
+            middle = first + _halve(
+                tree, first, last, widest, spare[first:last], targets[first:last]
+            )
+            tree.starts[2 * node + 1], tree.stops[2 * node + 1] = first, middle
+            tree.starts[2 * node + 2], tree.stops[2 * node + 2] = middle, last
 
 
 @borrowing_helper
@@ -110,26 +112,38 @@ def _measure_box(tree: KDTree, node: int) -> int:
 
 @borrowing_helper
 def _extremes(values: Floats) -> tuple[float, float]:
-    low = high = values[0]
-    for position in range(len(values)):
-        low, high = min(low, values[position]), max(high, values[position])
-    return low, high
+    """Whole numbers are compared many at a time, so the values are compared by their bits."""
+    low, high = np.int64(_MAGNITUDE), np.int64(-_MAGNITUDE)
+    for place in range(len(values)):
+        key = _in_order(np.float64(values[place]).view(np.int64))
+        low, high = min(low, key), max(high, key)
+    return np.int64(_in_order(low)).view(np.float64), np.int64(_in_order(high)).view(np.float64)
 
 
-@inlined_helper
-def _halve(tree: KDTree, start: int, middle: int, stop: int, column: int) -> None:
-    """Move the rows lowest in `column` to the slots before `middle`. Each half keeps its order."""
-    keys, count = tree.columns[column, start:stop], middle - start
-    median, n_equal = _select(keys.copy(), count)
-    targets, n_low = np.empty(len(keys), np.uint64), 0  # unsigned spares an index check
+@borrowing_helper
+def _in_order(bits: np.int64) -> np.int64:
+    """A negative number's bits run backwards: turn them round, or back again."""
+    return bits ^ ((bits >> 63) & _MAGNITUDE)
+
+
+@borrowing_helper
+def _halve(
+    tree: KDTree, start: int, stop: int, column: int, spare: Floats, targets: np.ndarray
+) -> int:
+    """Move the half that is lowest in `column` to the front, in order, and return its size."""
+    keys, count, n_low = tree.columns[column, start:stop], (stop - start) // 2, 0
+    for place in range(len(keys)):
+        spare[place] = keys[place]
+    median, n_equal = _select(spare, count)
     for place in range(len(keys)):  # without branches, which would be mispredicted half the time
         is_equal = keys[place] == median
         is_low = (keys[place] < median) | (is_equal & (n_equal > 0))
         targets[place] = n_low if is_low else count + place - n_low
         n_low, n_equal = n_low + int(is_low), n_equal - int(is_equal)
-    _scatter(tree.order[start:stop], targets)
+    _scatter(tree.order[start:stop], spare, targets)
     for other in range(len(tree.columns)):
-        _scatter(tree.columns[other, start:stop], targets)
+        _scatter(tree.columns[other, start:stop], spare, targets)
+    return count
 
 
 @borrowing_helper
@@ -153,11 +167,12 @@ def _select(keys: Floats, rank: int) -> tuple[float, int]:
         size = kept
 
 
-@inlined_helper
-def _scatter(values: Floats | Integers, targets: np.ndarray) -> None:
-    before = values.copy()
+@borrowing_helper
+def _scatter(values: Floats | Integers, spare: Floats, targets: np.ndarray) -> None:
     for place in range(len(values)):
-        values[targets[place]] = before[place]
+        spare[targets[place]] = values[place]
+    for place in range(len(values)):
+        values[place] = spare[place]
 
 
 def pruned_search_work(tree: KDTree) -> float:

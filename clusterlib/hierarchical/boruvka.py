@@ -6,6 +6,7 @@ algorithm, analysis, and applications", KDD, 2010.
 """
 
 import numpy as np
+from numpy import uint64
 
 from clusterlib.core.arrays import Floats, Integers
 from clusterlib.core.compiled import compile_when_large
@@ -41,13 +42,16 @@ def _choose_edges(
 ) -> None:
     """Store each component's best edge, and the component that it leads to."""
     components, partners, distances, _, limits = forest
-    rows = tree.order
-    for slot in range(len(components)):
-        component, partner = components[slot], partners[slot]
-        if (partner != NOBODY) & (distances[slot] <= limits[component]):
-            order = pair_order(rows[slot], rows[partner])
+    rows, hopeful = tree.order, np.empty(_LEAF_SIZE, np.int64)
+    for leaf in range(tree.first_leaf, len(tree.starts)):
+        count = 0
+        for slot in range(uint64(tree.starts[leaf]), uint64(tree.stops[leaf])):
+            hopeful[uint64(count)], limit = slot, limits[uint64(components[slot])]
+            count += int((partners[slot] != NOBODY) & (distances[slot] <= limit))
+        for slot in hopeful[:count]:
+            component, order = components[slot], pair_order(rows[slot], rows[partners[slot]])
             if precedes(distances[slot], order, squares[component], orders[component]):
-                targets[component] = components[partner]
+                targets[component] = components[partners[slot]]
                 orders[component], squares[component] = order, distances[slot]
 
 
@@ -67,9 +71,9 @@ def _join(
             orders[n_edges], squares[n_edges] = best[component], shortest[component]
             n_edges += 1
     for component in range(len(parents)):
-        is_root = parents[component] == component
-        parents[component] = count if is_root else parents[parents[component]]
-        count += int(is_root)
+        parent, parents[component] = parents[component], count
+        parents[component] = parents[uint64(parent)]  # a parent comes earlier, so has its number
+        count += int(parent == component)
     return count
 
 
@@ -93,12 +97,11 @@ def _renumber_leaves(
     components, partners, distances, owners, limits = forest
     for leaf in range(tree.first_leaf + start, tree.first_leaf + stop):
         owner = numbers[before[tree.starts[leaf]]]
-        for slot in range(tree.starts[leaf], tree.stops[leaf]):
-            component = components[slot] = numbers[before[slot]]
+        for slot in range(uint64(tree.starts[leaf]), uint64(tree.stops[leaf])):
+            component = components[slot] = numbers[uint64(before[slot])]
             owner = owner if component == owner else MIXED
-            if partners[slot] != NOBODY:
-                if numbers[before[partners[slot]]] == component:
-                    partners[slot] = NOBODY
-                else:
-                    limits[component] = min(limits[component], tie_limit(distances[slot]))
+            if (partners[slot] != NOBODY) & (numbers[before[partners[slot]]] != component):
+                limits[component] = min(limits[component], tie_limit(distances[slot]))
+            else:
+                partners[slot] = NOBODY
         owners[leaf] = owner

@@ -9,6 +9,8 @@ from clusterlib.core.compiled import compile_when_large
 from clusterlib.core.copies import Copies
 from clusterlib.core.disjoint_sets import find_root
 
+_BATCH = 256
+
 
 class Merges(NamedTuple):
     """Merges in the order in which they were made."""
@@ -39,10 +41,9 @@ def linkage_matrix(pairs: Integers, heights: Floats, n_rows: int) -> Floats:
            [2., 3., 4., 3.]])
     """
     matrix = np.empty((len(heights), 4))
-    matrix[:, 2] = heights
-    pairs = np.require(pairs, np.int64, ["C", "W"]).reshape(-1, 2)
-    parents = np.arange(n_rows, dtype=np.int32)  # half the size, so twice as much stays in cache
-    _number_clusters(pairs, parents, parents.copy(), np.ones_like(parents), matrix)
+    # Each row's parent, cluster number and size lie side by side, to be fetched together.
+    rows = np.empty((n_rows, 3), np.uint32)
+    _number_clusters(np.require(pairs, np.int64, "CW").ravel(), kernel_ready(heights), rows, matrix)
     return matrix
 
 
@@ -58,18 +59,25 @@ def labels_after(matrix: Floats, n_rows: int) -> Integers:
     return _label_rows(kernel_ready(matrix), tops, np.full(len(tops), -1))
 
 
-@compile_when_large(work=lambda pairs, *_: 80 * len(pairs))
-def _number_clusters(
-    pairs: Integers, parents: Any, numbers: Any, sizes: Any, matrix: Floats
-) -> None:
-    for step in range(len(pairs)):
-        first, second = find_root(parents, pairs[step, 0]), find_root(parents, pairs[step, 1])
+@compile_when_large(work=lambda ends, *_: 40 * len(ends))
+def _number_clusters(ends: Integers, heights: Floats, rows: Any, matrix: Floats) -> None:
+    parents, numbers, sizes = rows[:, 0], rows[:, 1], rows[:, 2]
+    for row in range(len(rows)):
+        parents[row], numbers[row], sizes[row] = row, row, 1
+    ahead = np.empty(2 * _BATCH, np.uint32)
+    for step in range(len(heights)):
+        if step % _BATCH == 0:  # reads that do not wait for each other overlap
+            for place, end in enumerate(ends[2 * step : 2 * (step + _BATCH)]):
+                ahead[place] = parents[parents[end]]
+        place = 2 * (step % _BATCH)
+        first, second = find_root(parents, ahead[place]), find_root(parents, ahead[place + 1])
         matrix[step, 0] = min(numbers[first], numbers[second])
         matrix[step, 1] = max(numbers[first], numbers[second])
+        matrix[step, 2] = heights[step]
         root = first if sizes[first] >= sizes[second] else second  # which keeps paths short
         parents[first] = parents[second] = root
         matrix[step, 3] = sizes[root] = sizes[first] + sizes[second]
-        numbers[root] = len(parents) + step
+        numbers[root] = len(rows) + step
 
 
 @compile_when_large(work=lambda matrix, tops, _: 5 * len(tops), calls=8)

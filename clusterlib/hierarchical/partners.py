@@ -48,6 +48,7 @@ class Search(NamedTuple):
 
     limits: Floats  # how far each point still has to look
     to_box: Floats  # from each point to the box being visited
+    near: Integers  # the places of the points that are near enough to it
     measured: Floats  # from one point to each point in that box
     waiting: Integers  # a stack of nodes to visit
     gaps: Floats  # from the leaf to each of those
@@ -61,7 +62,8 @@ def find_partners(start: int, stop: int, tree: KDTree, forest: Forest) -> None:
     count = len(tree.order)
     width = min(count, (count // (tree.first_leaf + 1) // _LANES + 1) * _LANES)
     waiting, gaps = np.empty(STACK_SIZE, np.int64), np.empty(STACK_SIZE)
-    search = Search(np.empty(width), np.empty(width), np.empty(width), waiting, gaps)
+    near = np.empty(width, np.int64)
+    search = Search(np.empty(width), np.empty(width), near, np.empty(width), waiting, gaps)
     for leaf in range(tree.first_leaf + start, tree.first_leaf + stop):
         first = min(tree.starts[leaf], count - width)
         _set_limits(tree, forest, leaf, first, search.limits)
@@ -111,12 +113,14 @@ def _walk(tree: KDTree, forest: Forest, leaf: int, first: int, search: Search) -
 @borrowing_helper
 def _visit(tree: KDTree, forest: Forest, first: int, node: int, search: Search) -> None:
     """Let each searching point that is near enough look for a better partner in a leaf."""
-    limits, to_box, measured, _, _ = search
+    limits, to_box, near, measured, _, _ = search
     theirs = min(tree.starts[node], len(tree.order) - len(limits))
     _measure_to_box(tree, first, node, to_box)
-    for place in range(len(limits)):
-        if to_box[place] > limits[place]:
-            continue
+    n_near = 0
+    for place in range(len(limits)):  # a branch here would be mispredicted too often
+        near[uint64(n_near)] = place
+        n_near += int(to_box[place] <= limits[place])
+    for place in near[:n_near]:
         slot, component = first + place, forest.components[first + place]
         limits[place] = min(limits[place], forest.limits[component])
         if to_box[place] <= limits[place] and forest.owners[node] != component:

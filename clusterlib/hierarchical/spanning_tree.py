@@ -43,7 +43,7 @@ def single_linkage(space: Space, chosen: Integers) -> Merges:
 def shortest_first(orders: Integers, lengths: Floats) -> Merges:
     """Sort the edges by length, and each run of tied edges by its `pair_order`s."""
     by_length = np.argsort(lengths)
-    orders, heights = orders[by_length], lengths[by_length]
+    orders, heights = orders.take(by_length), lengths.take(by_length)
     ties_next = is_at_most(np.r_[heights[1:], np.inf][: len(heights)], heights)
     ties_last = np.roll(ties_next, 1)
     if len(in_tie := np.flatnonzero(ties_next | ties_last)):

@@ -58,18 +58,28 @@ def squared_distances_from(
     point: Floats, columns: Floats, start: int, stop: int, out: Floats
 ) -> None:
     """Like `distances_from`, for the squared Euclidean distance."""
-    n_single, slots = len(point) % 4, range(np.uint64(start), np.uint64(stop))
-    for column in range(n_single):
-        value = point[column]
-        for other, slot in enumerate(slots):
-            out[other] = (out[other] if column else 0.0) + (columns[column, slot] - value) ** 2
-    for first in range(n_single, len(point), 4):  # four at a time, to write `out` less often
+    out, n_odd = out[: stop - start], len(point) % 4
+    if n_odd == 1:
+        _add_squares((point[0],), columns, start, out, False)
+    elif n_odd == 2:
+        _add_squares((point[0], point[1]), columns, start, out, False)
+    elif n_odd == 3:
+        _add_squares((point[0], point[1], point[2]), columns, start, out, False)
+    for first in range(n_odd, len(point), 4):
         values = point[first], point[first + 1], point[first + 2], point[first + 3]
-        for other, slot in enumerate(slots):
-            total = out[other] if first else 0.0
-            for step in range(4):
-                total += (columns[first + step, slot] - values[step]) ** 2
-            out[other] = total
+        _add_squares(values, columns[first:], start, out, first > 0)
+
+
+@borrowing_helper
+def _add_squares(
+    values: tuple[float, ...], columns: Floats, start: int, out: Floats, is_begun: bool
+) -> None:
+    """One pass over `out` for a few columns. A tuple's length is fixed, so its loop unrolls."""
+    for other in range(len(out)):
+        total, slot = out[other] if is_begun else 0.0, np.uint64(start + other)
+        for column in range(len(values)):
+            total += (columns[column, slot] - values[column]) ** 2
+        out[other] = total
 
 
 @kernel_helper
