@@ -23,7 +23,7 @@ class CLIQUEExercise(Exercise):
     final = "clusters"
     most_rows = 50
     asks = {
-        "counts": "the number of points in each interval, column by column",
+        "counts": "the number of points in each interval, in the order listed",
         "dense intervals": "the dense units of one dimension",
         "dense units": "the dense units of the full space, each as a group of intervals",
         "clusters": "the points of each cluster of the full space",

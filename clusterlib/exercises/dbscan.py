@@ -29,7 +29,7 @@ class DBSCANExercise(Exercise):
     final = "clusters"
     most_rows = 30
     asks = {
-        "neighbours": "how many points each ε-neighbourhood holds, in row order",
+        "neighbours": "how many points each ε-neighbourhood holds, in the table's order",
         "core": "the core points",
         "border": "the border points",
         "noise": "the noise",

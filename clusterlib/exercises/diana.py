@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from clusterlib.core.ties import ties_for_smallest
+from clusterlib.core.ties import is_tied, ties_for_smallest
 from clusterlib.exercises.answers import Choice, Numbers
 from clusterlib.exercises.dice import Dice, dissimilarities, lettered_matrix
 from clusterlib.exercises.exercise import Exercise, Rows
@@ -15,7 +15,7 @@ from clusterlib.exercises.page import Block, Heading, averaged, equals, term
 from clusterlib.hierarchical.diana import DIANA, split
 from clusterlib.hierarchical.parties import Cluster, Parties
 
-_MOVERS = {"first": "the first in row order", "best": "the one that gains most"}
+_MOVERS = {"first": "the first in the table", "best": "the one that gains most"}
 
 
 class Splitting(NamedTuple):
@@ -57,6 +57,11 @@ class DIANAExercise(Exercise):
         moved = [move.row for move in best if not len(move.tied)]
         if len(best) not in (3, 4) or [move.row for move in first] != moved:
             return None
+        parties = Parties(whole, matrix)
+        for row in moved:
+            parties.move(np.array([row]))
+            if is_tied(*parties.mean_distances())[parties.is_old].any():
+                return None  # a point is as close to one group as to the other
         return cls(lettered_matrix(matrix), move="first", metric="precomputed")
 
     def _task(self) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clusterlib.core.parameters import check_number
-from clusterlib.core.wording import cluster_name
+from clusterlib.core.wording import cluster_name, format_number
 from clusterlib.exercises.answers import Numbers
 from clusterlib.exercises.dice import Dice, lettered
 from clusterlib.exercises.exercise import Exercise
@@ -32,7 +32,7 @@ class EMExercise(Exercise):
         self._shown = max(len(start) - 1, 1)  # the last responsibility is what the others leave
         asked = " and ".join(map(cluster_name, range(self._shown)))
         self.asks = {
-            "responsibilities": f"each point's probability of {asked}, in row order",
+            "responsibilities": f"each point's probability of {asked}, in the table's order",
             "weights": "the new weights",
             "means": "the new means",
             "variances": "the new variances, around the new means",
@@ -85,7 +85,7 @@ class EMExercise(Exercise):
             yield list(self._maximisation(label, share))
 
     def _expectation(self, name: str, squares: Any, shares: Any) -> str:
-        terms = [f"exp({-s / (2 * self.model.init_variance) + 0:.4g})" for s in squares]
+        terms = [f"exp({format_number(-s / (2 * self.model.init_variance))})" for s in squares]
         fractions = (f"{top}/({' + '.join(terms)})" for top in terms[: self._shown])
         return f"{name}: {'; '.join(map(equals, fractions, shares.round(4)))}"
 

@@ -45,6 +45,7 @@ class Exercise(ABC):
     final: str  # the name of the final answer
     forms: ClassVar[tuple[str, ...]] = ()
     most_rows: ClassVar[int] = 20
+    is_upright: ClassVar[bool] = False  # whether the statement speaks of rows and columns
     model: Any = None
 
     def __init__(self, data: pd.DataFrame) -> None:
@@ -155,7 +156,8 @@ class Exercise(ABC):
 
     def _givens(self) -> list[Block]:
         tables = [self.data]
-        if self.data.shape[1] <= 2 and len(self.data) > 4:  # laid on its side, to save the page
+        if self.data.shape[1] <= 2 and len(self.data) > 4 and not self.is_upright:
+            # A long, narrow table is laid on its side, to save the page.
             rows = np.array_split(range(len(self.data)), math.ceil(len(self.data) / _WIDEST_TABLE))
             tables = [self.data.iloc[part].astype(object).T for part in rows]
         return [Heading(self.title), self._task() + _measured_by(self.model), *tables]

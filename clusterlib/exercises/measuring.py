@@ -44,7 +44,7 @@ class Measuring(Exercise):
     title = "Distances"
     final = "distances"
     forms = ("binary", "nominal", "mixed")
-    most_rows = 12
+    most_rows, is_upright = 12, True
 
     def __init__(
         self, data: pd.DataFrame, *, metric: str = "gower", p: float = 2, asymmetric: Any = None

@@ -28,7 +28,7 @@ class OPTICSExercise(Exercise):
     title = "OPTICS"
     final = "order"
     asks = {
-        "core distances": "in row order, with inf for undefined",
+        "core distances": "in the table's order, with inf for undefined",
         "point i": "the point taken in each step",
         "order": "all the points, in the order taken",
         "reachabilities": "in that same order, with inf for undefined",
@@ -60,8 +60,9 @@ class OPTICSExercise(Exercise):
         max_eps = dice.between(int(gaps.max()), int(spans[0]) - 1)
         made = cls(data, min_samples=3, max_eps=max_eps, metric="precomputed")
         order = made.model.ordering_
-        is_plain = (made.model.reachability_[order[2:]] == gaps[1:]).all() or order[2] == 2
-        return None if is_plain else made
+        offered = np.triu(made._offers[np.ix_(order, order)] < np.inf, 1)
+        has_choice = offered.sum(axis=1).max() > 1  # two seeds wait at some step
+        return made if has_choice and order[2] != 2 else None
 
     def _task(self) -> str:
         return (

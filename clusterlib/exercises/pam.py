@@ -26,8 +26,8 @@ class PAMExercise(Exercise):
     final = "clusters"
     asks = {
         "medoids i": "the medoids at the end of each round",
-        "changes i": "the prices of a round's swaps: the first medoid for each other point in "
-        "row order, then the next medoid",
+        "changes i": "the change in cost for each swap of a round: the first medoid for each "
+        "other point in turn, then the next medoid",
         "medoids": "the final medoids",
         "clusters": "the final clusters",
         "cost": "their cost, the sum of the distances to the medoids",

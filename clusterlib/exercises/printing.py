@@ -16,7 +16,7 @@ from clusterlib.core.progress import progress
 from clusterlib.exercises.catalogue import generate
 from clusterlib.exercises.dice import Dice
 from clusterlib.exercises.exercise import Exercise
-from clusterlib.exercises.page import Page
+from clusterlib.exercises.page import Heading, Page
 
 _MOST_STUDENTS = 1000
 
@@ -130,7 +130,8 @@ def _key(title: str, summary: pd.DataFrame, sheets: list[Sheet]) -> str:
     for sheet in sheets:
         who = f"Variant {sheet.variant} <bdi>{escape(sheet.student)}</bdi> · seed {sheet.seed}"
         exercise = sheet.exercise
-        steps = Page.of([[f"{name}: {answer}" for name, answer in exercise.answers.items()]])
+        lines = [f"{name}: {answer}" for name, answer in exercise.answers.items()]
+        steps = Page.of([Heading("The answer to each step"), lines])
         sections.append(
             f'<section class="solution">{_header(title, who)}<div class="pair">'
             f"<div>{Page.of(exercise._givens()).html}</div><div>{steps.html}</div></div>"

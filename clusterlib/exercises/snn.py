@@ -100,6 +100,8 @@ class SNNExercise(Exercise):
             both = np.intersect1d(*graph.neighbours[[first, second]])
             verdict = "linked" if second in self.model.linked(first) else "not linked"
             pair = " and ".join(self._called([first, second]))
-            lines += [f"{pair} share {self._listed(both)}: {verdict}."] * (first < second)
+            lines += [
+                f"{pair} share {self._listed(both) if len(both) else 'nothing'}: {verdict}."
+            ] * (first < second)
         yield from (Heading("The pairs that list each other"), lines or "There are none.")
         yield " ".join([_RULES["core"], _RULES["clusters"]])

@@ -33,6 +33,7 @@ class Standardizing(Exercise):
     title = "Standardisation"
     final = "standardised rows"
     forms = ("min_max", "z_score_mean_deviation", "mean_index")
+    is_upright = True
 
     def __init__(self, data: pd.DataFrame, *, method: str = "z_score_mean_deviation") -> None:
         super().__init__(data)

@@ -269,3 +269,7 @@ def test_a_wrong_price_does_not_give_the_medoids_away():
     exercise = homework("pam", [0, 1, 2, 10, 11, 12], init=["A", "B"])
     assert "value for A→C" in exercise.check(changes_1=[99] * 8).message
     assert "Entry 1 is not right" in exercise.check(changes_2=[99] * 8).message
+
+
+def test_a_table_whose_columns_are_asked_for_is_not_laid_on_its_side():
+    assert ["age", "income"] in map(str.split, generate("standardize", 0).statement.splitlines())

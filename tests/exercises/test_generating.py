@@ -176,6 +176,7 @@ def diana(exercise):
     splinter = {least(d, lambda p: -to(p, d))}
     answers = {"mean distances": [to(p, d) for p in d], "splinter group 1": splinter}
     for number in count(2):
+        assert all(loss(p) for p in d if p not in splinter), "a tie"
         if movers := [p for p in d if p not in splinter and loss(p) < 0]:
             assert least(movers, loss) == movers[0]  # both rules agree
         splinter = answers[f"splinter group {number}"] = splinter | set(movers[:1])
@@ -251,14 +252,15 @@ def optics(exercise):
     eps, min_samples = map(int, stated(exercise, r"ε = (\d+) and MinPts = (\d)"))
     cores = {p: sorted(d[p].values())[min_samples - 1] for p in d}
     cores = {p: core if core <= eps else math.inf for p, core in cores.items()}
-    reach = dict.fromkeys(d, math.inf)
+    reach, most_seeds = dict.fromkeys(d, math.inf), 0
     while waiting := [p for p in d if p not in order]:
         seeds = [p for p in waiting if reach[p] < math.inf]
+        most_seeds = max(most_seeds, len(seeds))
         order.append(p := least(seeds, reach.get) if seeds else waiting[0])
         for q in waiting:
             if q != p and d[p][q] <= eps:
                 reach[q] = min(reach[q], max(cores[p], d[p][q]))
-    assert order != sorted(order)
+    assert order != sorted(order) and most_seeds > 1
     answers = {f"point {number}": {p} for number, p in enumerate(order, start=1)}
     answers |= {"core distances": list(cores.values()), "order": order}
     return answers | {"reachabilities": [reach[p] for p in order]}
@@ -445,10 +447,10 @@ PINNED = {
     "kmodes": "16a36af1",
     "pam": "26834511",
     "agnes": "3822215f",
-    "diana": "90db059a",
+    "diana": "96ff5c33",
     "birch": "4f9d473e",
     "dbscan": "cf063958",
-    "optics": "0401d6eb",
+    "optics": "6902ffcc",
     "clique": "9be28215",
     "snn": "e8a910e9",
     "em": "b57ae3f1",
