@@ -6,7 +6,7 @@ and clustering them takes time s²·d. The threshold limits the radius of the me
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from clusterlib.core.arrays import Floats, Integers, TableLike, central_value
-from clusterlib.core.estimator import Clusterer, StepRow
+from clusterlib.core.arrays import Floats, Integers, TableLike
+from clusterlib.core.estimator import Clusterer, StepRow, with_parameters
 from clusterlib.core.parameters import check_cluster_count, check_integer, check_number
 from clusterlib.core.table import Table
 from clusterlib.core.wording import RowNames, format_number, format_point
@@ -35,10 +35,8 @@ def group_subclusters(subclusters: Features, n_clusters: int) -> tuple[Integers,
     counts, means = subclusters.counts, subclusters.means
     merges, count = merge_centres(means, counts), len(counts)
     matrix = linkage_matrix(merges.pairs, merges.heights, count)
-    groups, sums = (
-        labels_after(matrix[: count - n_clusters], count),
-        np.zeros(means[:n_clusters].shape),
-    )
+    groups = labels_after(matrix[: count - n_clusters], count)
+    sums = np.zeros((n_clusters, means.shape[1]))
     np.add.at(sums, groups, counts[:, None] * means)
     return groups, sums / np.bincount(groups, counts)[:, None]
 
@@ -72,6 +70,7 @@ class Chunk:
         return nearest_labels(self.points, self.grouping[1])
 
 
+@with_parameters
 class BIRCH(Clusterer):
     """Cluster a large numeric table, or a stream of rows, by way of a CF-tree.
 
@@ -112,22 +111,13 @@ class BIRCH(Clusterer):
     ([[1.5, 1.5], [3.5, 4.5]], [0, 0, 0, 0, 1, 1, 1, 1])
     """
 
-    _chunk: Chunk
-
-    def __init__(
-        self,
-        n_clusters: int | None = 3,
-        *,
-        threshold: float = 0.0,
-        branching_factor: int = 50,
-        leaf_size: int = 50,
-        max_subclusters: int | str = "auto",
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.threshold = threshold
-        self.branching_factor = branching_factor
-        self.leaf_size = leaf_size
-        self.max_subclusters = max_subclusters
+    n_clusters: int | None = 3
+    _: KW_ONLY
+    threshold: float = 0.0
+    branching_factor: int = 50
+    leaf_size: int = 50
+    max_subclusters: int | str = "auto"
+    _chunk: Chunk = field(init=False)
 
     def _fit(self, table: Table) -> None:
         self._start(table)
@@ -146,21 +136,20 @@ class BIRCH(Clusterer):
             with self._fitting(X) as table:
                 self._start(table)
         elif X is None:
-            chunk = self._chunk
-            self._chunk = Chunk(chunk.points, chunk.before, chunk.after, self._check_n_clusters())
+            self._chunk = replace(self._chunk, n_clusters=self._check_n_clusters())
         else:
             table = self._new_rows(X)
-            self._read(self.schema_.numbers(table), self._chunk.after)
+            self._read(self.schema_.numbers(table) - self.origin_, self._chunk.after)
             self.row_names_ = RowNames(table.frame.index)
         return self
 
     def _start(self, table: Table) -> None:
-        limits, coordinates = self._check_limits(), self._coordinates(table)
-        self.origin_ = central_value(coordinates)
-        self._read(coordinates, CFTree(coordinates.shape[1], limits))
+        limits = self._check_limits()
+        points, self.origin_ = self._centred_coordinates(table)
+        self._read(points, CFTree(points.shape[1], limits))
 
-    def _read(self, coordinates: Floats, tree: CFTree) -> None:
-        n_clusters, points = self._check_n_clusters(), coordinates - self.origin_
+    def _read(self, points: Floats, tree: CFTree) -> None:
+        n_clusters = self._check_n_clusters()
         self._chunk = Chunk(points, tree, grow(tree.copy(), points), n_clusters)
 
     def _check_n_clusters(self) -> int | None:
@@ -262,14 +251,12 @@ class BIRCH(Clusterer):
 
     def _step_rows(self, steps: list[int]) -> Iterator[StepRow]:
         for insertion in self.insertions(steps):
-            descent = insertion.descent
+            leaf = insertion.descent[-1] if insertion.descent else None
             yield {
                 "step": insertion.step,
                 "row": self.row_names_[insertion.step - 1],
-                "nearest": entry_name(descent[-1].entries.numbers[descent[-1].slot])
-                if descent
-                else "",
-                "radius": format_number(insertion.merged_radius) if descent else "",
+                "nearest": entry_name(leaf.entries.numbers[leaf.slot]) if leaf else "",
+                "radius": format_number(insertion.merged_radius) if leaf else "",
                 "action": insertion.action,
                 **{name: cells[0] for name, cells in self._classic(insertion.entry).items()},
                 "ties": ", ".join(f"level {level}" for level in insertion.tied_levels),

@@ -1,20 +1,20 @@
-"""The nodes of a CF-tree in flat arrays, and the loop that inserts into them.
+"""The nodes of a CF-tree in flat arrays, and how one splits.
 
 A clustering feature is kept as (count, mean, scatter), the scatter being the sum of squared
 distances to the mean. Unlike (N, LS, SS), this loses no digits far from the origin.
 A. Lang and E. Schubert, "BETULA: numerically stable CF-trees for BIRCH clustering", SISAP, 2020.
 """
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from clusterlib.core.arrays import Floats, Integers
-from clusterlib.core.compiled import borrowing_helper, compile_when_large, kernel_helper
-from clusterlib.core.ties import is_at_most, is_less
-from clusterlib.hierarchical.cf_search import likely_nearest, nearest_slot
+from clusterlib.core.compiled import borrowing_helper, kernel_helper
+from clusterlib.core.ties import is_less
 
-ROOT, HEIGHT, N_NODES, N_ENTRIES, NEXT_NUMBER = range(5)
+ROOT = 0  # stays the first node, however tall the tree grows
+N_NODES, N_ENTRIES, NEXT_NUMBER = range(3)
 NEW = -1  # the number of a feature that has not yet been a leaf entry
 
 
@@ -48,7 +48,10 @@ class Nodes(NamedTuple):
     scatters: Floats
     children: Integers  # the node below an entry; in a leaf, the entry's number
     sizes: Integers  # how many entries each node holds
-    tally: Integers  # indexed by ROOT, HEIGHT, ...
+    heights: Integers  # how many levels lie below each node
+    above: Integers  # the node and slot through which the latest descent reached each node
+    tally: Integers  # indexed by N_NODES, ...
+    scratch: Floats  # a number for each slot
 
 
 class Limits(NamedTuple):
@@ -60,175 +63,81 @@ class Limits(NamedTuple):
     max_entries: int
 
 
-def _insertion_work(nodes: Nodes, features: Features, *_: object) -> float:
-    return len(features.counts) * min(nodes.means[0].size, features.means.size) * 2
-
-
-@compile_when_large(work=_insertion_work)
-def insert(nodes: Nodes, features: Features, limits: Limits) -> int:
-    """Insert features until the tree has too many entries or too few spare nodes; say how many."""
-    points, sums = features.means, np.zeros(nodes.counts.shape[1])
-    path = np.empty((len(nodes.sizes), 2), np.int64)
-    for row in range(len(points)):
-        if _is_full(nodes, limits):
-            return row
-        node, last_level = nodes.tally[ROOT], nodes.tally[HEIGHT] - 1
-        for level in range(last_level + 1):
-            size = nodes.sizes[node]
-            slot, distance, is_sure = likely_nearest(nodes.means, node, size, points, row, sums)
-            if not is_sure:
-                slot, distance = nearest_slot(nodes.means, node, size, points, row)
-            if level < last_level or _fits(nodes, node, slot, features, row, distance, limits):
-                _absorb(nodes, node, slot, features, row, distance)
-                path[level, 0], path[level, 1], node = node, slot, nodes.children[node, slot]
-            else:
-                _add_entry(nodes, node, features, row)
-                if nodes.sizes[node] > limits.leaf_size:
-                    _split_upwards(nodes, node, path, limits.branching_factor)
-    return len(points)
-
-
-@borrowing_helper
-def merged_scatter(count: Any, scatter: Any, other_count: Any, other: Any, distance: Any) -> Any:
-    """The scatter of two features together, given the squared distance between their means."""
-    return scatter + other + count * other_count / (count + other_count) * distance
-
-
-@borrowing_helper
-def _is_full(nodes: Nodes, limits: Limits) -> bool:
-    lacks_nodes = nodes.tally[N_NODES] + nodes.tally[HEIGHT] >= len(nodes.sizes)
-    return lacks_nodes | (nodes.tally[N_ENTRIES] > limits.max_entries)
-
-
-@borrowing_helper
-def _fits(
-    nodes: Nodes,
-    node: int,
-    slot: int,
-    features: Features,
-    row: int,
-    distance: float,
-    limits: Limits,
-) -> bool:
-    """Whether the merged entry's radius would be within the threshold."""
-    count, other = nodes.counts[node, slot], features.counts[row]
-    scatter = merged_scatter(
-        count, nodes.scatters[node, slot], other, features.scatters[row], distance
-    )
-    return (count > 0) & is_at_most(scatter, (count + other) * limits.threshold * limits.threshold)
-
-
-@borrowing_helper
-def _absorb(
-    nodes: Nodes, node: int, slot: int, features: Features, row: int, distance: float
-) -> None:
-    count, other = nodes.counts[node, slot], features.counts[row]
-    share = other / (count + other)
-    for column in range(features.means.shape[1]):
-        mean = nodes.means[node, column, slot]
-        nodes.means[node, column, slot] = mean + share * (features.means[row, column] - mean)
-    scatter = nodes.scatters[node, slot]
-    nodes.scatters[node, slot] = merged_scatter(
-        count, scatter, other, features.scatters[row], distance
-    )
-    nodes.counts[node, slot] = count + other
-
-
-@borrowing_helper
-def _add_entry(nodes: Nodes, leaf: int, features: Features, row: int) -> None:
-    slot, number = nodes.sizes[leaf], features.numbers[row]
-    for column in range(features.means.shape[1]):
-        nodes.means[leaf, column, slot] = features.means[row, column]
-    nodes.counts[leaf, slot] = features.counts[row]
-    nodes.scatters[leaf, slot] = features.scatters[row]
-    nodes.children[leaf, slot] = nodes.tally[NEXT_NUMBER] if number == NEW else number
-    nodes.tally[NEXT_NUMBER] += number == NEW
-    nodes.tally[N_ENTRIES] += 1
-    nodes.sizes[leaf] += 1
-
-
 @kernel_helper
-def _split_upwards(nodes: Nodes, node: int, path: Integers, branching_factor: int) -> None:
-    """Split a leaf, and each ancestor that then overflows. Splitting the root adds a level."""
-    for level in range(nodes.tally[HEIGHT] - 2, -2, -1):
-        if level >= 0:
-            parent, slot = path[level, 0], path[level, 1]
-        else:
-            parent, slot = _new_node(nodes), 0
-            nodes.tally[ROOT], nodes.sizes[parent] = parent, 1
-            nodes.tally[HEIGHT] += 1
-        sibling = _split(nodes, node)
-        _summarise(nodes, node, parent, slot)
-        _summarise(nodes, sibling, parent, nodes.sizes[parent])
-        nodes.sizes[parent] += 1
-        if nodes.sizes[parent] <= branching_factor:
-            return
-        node = parent
-
-
-@kernel_helper
-def _split(nodes: Nodes, node: int) -> int:
-    """Move the entries that are nearer the second seed than the first to a new node."""
-    first, second = _farthest_pair(nodes, node)
-    size, sibling = nodes.sizes[node], _new_node(nodes)
-    homes = np.empty(size, np.int64)
+def split(tree: Nodes, node: int) -> int:
+    """Part a node's two farthest entries, let the others join the nearer, and return the parent."""
+    first, second = _farthest_pair(tree, node)
+    to_first, to_second = _distances_from(tree, node, first), _distances_from(tree, node, second)
+    kept, sibling = _new_node(tree, node) if node == ROOT else node, _new_node(tree, node)
+    size, tree.sizes[node] = tree.sizes[node], 0
     for slot in range(size):
-        is_nearer = is_less(_between(nodes, node, slot, second), _between(nodes, node, slot, first))
-        homes[slot] = sibling if is_nearer or slot == second else node
-    nodes.sizes[node] = 0
-    for slot in range(size):
-        home, place = homes[slot], nodes.sizes[homes[slot]]
-        for column in range(nodes.means.shape[1]):
-            nodes.means[home, column, place] = nodes.means[node, column, slot]
-        nodes.counts[home, place] = nodes.counts[node, slot]
-        nodes.scatters[home, place] = nodes.scatters[node, slot]
-        nodes.children[home, place] = nodes.children[node, slot]
-        nodes.sizes[home] += 1
-    for slot in range(nodes.sizes[node], size):
-        nodes.means[node, 0, slot] = np.inf
-    return sibling
+        is_moved = is_less(to_second[slot], to_first[slot]) or slot == second
+        _move_entry(tree, node, slot, sibling if is_moved else kept)
+    parent, place = tree.above[node, 0], tree.above[node, 1]
+    if node == ROOT:  # which is now empty, and becomes the parent of its two halves
+        tree.heights[ROOT], tree.sizes[ROOT] = tree.heights[ROOT] + 1, 1
+    for slot in range(tree.sizes[node], size):
+        tree.means[node, 0, slot] = np.inf
+    _summarise(tree, kept, parent, place)
+    _summarise(tree, sibling, parent, tree.sizes[parent])
+    tree.sizes[parent] += 1
+    return parent
 
 
 @kernel_helper
-def _farthest_pair(nodes: Nodes, node: int) -> tuple[int, int]:
+def _farthest_pair(tree: Nodes, node: int) -> tuple[int, int]:
     """The slots of the earliest two entries whose means are farthest apart."""
     first, second, longest = 0, 1, 0.0
-    for slot in range(nodes.sizes[node]):
-        for other in range(slot + 1, nodes.sizes[node]):
-            distance = _between(nodes, node, slot, other)
-            if is_less(longest, distance):
-                first, second, longest = slot, other, distance
+    for slot in range(tree.sizes[node]):
+        distances = _distances_from(tree, node, slot)
+        for other in range(slot + 1, tree.sizes[node]):
+            if is_less(longest, distances[other]):
+                first, second, longest = slot, other, distances[other]
     return first, second
 
 
 @kernel_helper
-def _summarise(nodes: Nodes, node: int, parent: int, place: int) -> None:
+def _distances_from(tree: Nodes, node: int, slot: int) -> Floats:
+    """The squared distances from one entry's mean to those in every slot of its node."""
+    distances = np.zeros(tree.means.shape[2])
+    for column in range(tree.means.shape[1]):
+        value = tree.means[node, column, slot]
+        for other in range(len(distances)):
+            distances[other] += (tree.means[node, column, other] - value) ** 2
+    return distances
+
+
+@borrowing_helper
+def _move_entry(tree: Nodes, node: int, slot: int, home: int) -> None:
+    place = tree.sizes[home]
+    for column in range(tree.means.shape[1]):
+        tree.means[home, column, place] = tree.means[node, column, slot]
+    tree.counts[home, place] = tree.counts[node, slot]
+    tree.scatters[home, place] = tree.scatters[node, slot]
+    tree.children[home, place] = tree.children[node, slot]
+    tree.sizes[home] += 1
+
+
+@kernel_helper
+def _summarise(tree: Nodes, node: int, parent: int, place: int) -> None:
     """Make one of the parent's entries the sum of a node's entries."""
-    size, count, scatter = nodes.sizes[node], 0.0, 0.0
+    size, count, scatter = tree.sizes[node], 0.0, 0.0
     for slot in range(size):
-        count, scatter = count + nodes.counts[node, slot], scatter + nodes.scatters[node, slot]
-    for column in range(nodes.means.shape[1]):
-        mean = nodes.means[node, column, 0]
+        count, scatter = count + tree.counts[node, slot], scatter + tree.scatters[node, slot]
+    for column in range(tree.means.shape[1]):
+        mean = tree.means[node, column, 0]
         for slot in range(size):
-            offset = nodes.means[node, column, slot] - nodes.means[node, column, 0]
-            mean += nodes.counts[node, slot] / count * offset
+            offset = tree.means[node, column, slot] - tree.means[node, column, 0]
+            mean += tree.counts[node, slot] / count * offset
         for slot in range(size):
-            scatter += nodes.counts[node, slot] * (nodes.means[node, column, slot] - mean) ** 2
-        nodes.means[parent, column, place] = mean
-    nodes.counts[parent, place], nodes.scatters[parent, place] = count, scatter
-    nodes.children[parent, place] = node
+            scatter += tree.counts[node, slot] * (tree.means[node, column, slot] - mean) ** 2
+        tree.means[parent, column, place] = mean
+    tree.counts[parent, place], tree.scatters[parent, place] = count, scatter
+    tree.children[parent, place] = node
 
 
 @borrowing_helper
-def _between(nodes: Nodes, node: int, slot: int, other: int) -> float:
-    total = 0.0
-    for column in range(nodes.means.shape[1]):
-        difference = nodes.means[node, column, slot] - nodes.means[node, column, other]
-        total += difference * difference
-    return total
-
-
-@borrowing_helper
-def _new_node(nodes: Nodes) -> int:
-    nodes.tally[N_NODES] += 1
-    return nodes.tally[N_NODES] - 1
+def _new_node(tree: Nodes, beside: int) -> int:
+    node = tree.tally[N_NODES]
+    tree.heights[node], tree.tally[N_NODES] = tree.heights[beside], node + 1
+    return node

@@ -6,6 +6,8 @@ the entry's slot make one such number. If no other entry comes that close, the m
 winner; otherwise the tie rule decides, on the full distances.
 """
 
+import math
+
 import numpy as np
 
 from clusterlib.core.arrays import Floats
@@ -19,65 +21,67 @@ _LARGEST = 2**63 - 1
 
 def empty_means(n_nodes: int, n_columns: int, n_slots: int) -> Floats:
     """Means by [node, column, slot], padded. An empty slot is infinitely far from any point."""
-    means = np.zeros((n_nodes, n_columns + -n_columns % _COLUMNS, n_slots + -n_slots % _SLOTS))
+    shape = n_nodes, n_columns + -n_columns % _COLUMNS, n_slots + -n_slots % _SLOTS
+    cells = np.zeros(math.prod(shape) + _SLOTS)
+    start = -(cells.ctypes.data // 8) % _SLOTS  # so that eight slots fill one line of the cache
+    means = cells[start : start - _SLOTS].reshape(shape)
     means[:, 0] = np.inf
     return means
 
 
 @borrowing_helper
-def likely_nearest(
-    means: Floats, node: int, size: int, points: Floats, row: int, sums: Floats
-) -> tuple[int, float, bool]:
-    """A slot, its squared distance, and whether `nearest_slot` is sure to agree.
+def nearest_slot(
+    means: Floats, node: int, size: int, point: Floats, sums: Floats
+) -> tuple[int, float]:
+    """The earliest of a node's nearest entries, and its squared distance.
 
     `sums` is room for a number per slot, and starts as zeros.
     """
     padded_size = max(size + -size % _SLOTS, _SLOTS)
     for column in range(_COLUMNS, means.shape[1], _COLUMNS):
-        values = _four_values(points, row, column)
+        values = _four_values(point, column)
         for slot in range(padded_size):
             so_far = sums[slot] if column > _COLUMNS else 0.0
             sums[slot] = so_far + _four_squares(means, node, column, slot, values)
-    values, earliest, latest = _four_values(points, row, 0), _LARGEST, _LARGEST
+    values, earliest, latest = _four_values(point, 0), _LARGEST, _LARGEST
     for slot in range(padded_size):
         rough = _upper_half(sums[slot] + _four_squares(means, node, 0, slot, values))
         earliest, latest = min(earliest, rough | slot), min(latest, rough | (_LOWER_HALF - slot))
     winner = earliest & _LOWER_HALF
-    distance = _distance_to(means, node, winner, points, row)
+    distance = _distance_to(means, node, winner, point)
     is_alone = winner + (latest & _LOWER_HALF) == _LOWER_HALF
-    return winner, distance, is_alone & (_upper_half(tie_limit(distance)) == earliest - winner)
+    if is_alone & (_upper_half(tie_limit(distance)) == earliest - winner):
+        return winner, distance
+    return _nearest_by_tie_rule(means, node, size, point)
 
 
 @borrowing_helper
-def _distance_to(means: Floats, node: int, slot: int, points: Floats, row: int) -> float:
+def _distance_to(means: Floats, node: int, slot: int, point: Floats) -> float:
     """The squared distance from a point to one entry's mean."""
     total = 0.0
     for column in range(0, means.shape[1], _COLUMNS):
-        total += _four_squares(means, node, column, slot, _four_values(points, row, column))
+        total += _four_squares(means, node, column, slot, _four_values(point, column))
     return total
 
 
 @kernel_helper
-def nearest_slot(
-    means: Floats, node: int, size: int, points: Floats, row: int
-) -> tuple[int, float]:
-    """The earliest of a node's nearest entries, and its squared distance."""
+def _nearest_by_tie_rule(means: Floats, node: int, size: int, point: Floats) -> tuple[int, float]:
     winner, lowest, winning = 0, np.inf, np.inf
     for slot in range(size - 1, -1, -1):
-        distance = _distance_to(means, node, slot, points, row)
+        distance = _distance_to(means, node, slot, point)
         if is_at_most(distance, lowest):
             winner, lowest, winning = slot, min(lowest, distance), distance
     return winner, winning
 
 
 @borrowing_helper
-def _four_values(points: Floats, row: int, column: int) -> tuple[float, float, float, float]:
-    left = points.shape[1] - column
+def _four_values(point: Floats, column: int) -> tuple[float, float, float, float]:
+    left = len(point) - column
     return (
-        points[row, column],
-        points[row, column + 1] if left > 1 else 0.0,
-        points[row, column + 2] if left > 2 else 0.0,
-        points[row, column + 3] if left > 3 else 0.0,
+        point[column],
+        point[column + 1] if left > 1 else 0.0,
+        point[column + 2] if left > 2 else 0.0,
+        point[column + 3] if left > 3 else 0.0,
     )
 
 

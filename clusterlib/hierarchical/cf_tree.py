@@ -1,7 +1,8 @@
 """The CF-tree: a height-balanced tree of clustering features that summarises a stream of rows."""
 
 from collections.abc import Iterator
-from copy import deepcopy
+from copy import copy
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from clusterlib.core.arrays import Floats, Integers, kernel_ready
 from clusterlib.core.memory import require_memory
 from clusterlib.core.progress import progress
+from clusterlib.hierarchical.cf_insert import insert_rows, lacks_nodes, merged_scatter
 from clusterlib.hierarchical.cf_nodes import (
-    HEIGHT,
     N_ENTRIES,
     N_NODES,
     NEXT_NUMBER,
@@ -18,12 +19,12 @@ from clusterlib.hierarchical.cf_nodes import (
     Features,
     Limits,
     Nodes,
-    insert,
-    merged_scatter,
 )
 from clusterlib.hierarchical.cf_search import empty_means, nearest_slot
 from clusterlib.partitioning.centres import squared_distances
 
+_FIRST_NODES = 4
+_FEW_COLUMNS, _LEAST_KEPT = 8, 3 / 4
 _CELLS_AT_A_TIME = 2**17
 
 
@@ -41,12 +42,12 @@ class CFTree:
 
     def __init__(self, n_columns: int, limits: Limits) -> None:
         self.n_columns, self.limits = n_columns, limits
-        self._nodes = self._blank_nodes(4)
-        self._nodes.tally[[HEIGHT, N_NODES]] = 1
+        self._nodes = self._blank_nodes(_FIRST_NODES)
+        self._nodes.tally[N_NODES] = 1
 
     @property
     def height(self) -> int:
-        return int(self._nodes.tally[HEIGHT])
+        return int(self._nodes.heights[ROOT]) + 1
 
     @property
     def n_nodes(self) -> int:
@@ -62,28 +63,36 @@ class CFTree:
         return self.n_entries > self.limits.max_entries
 
     def copy(self) -> "CFTree":
-        return deepcopy(self)
+        tree = copy(self)
+        tree._nodes = self._copy_nodes(len(self._nodes.sizes))
+        return tree
 
     def insert(self, features: Features) -> int:
         """Insert features in turn until the tree is too large; say how many went in."""
         done = 0
         while done < len(features.counts) and not self.is_too_large:
-            if self.n_nodes + self.height >= len(self._nodes.sizes):
-                self._make_room()
-            done += insert(self._nodes, features.only(slice(done, None)), self.limits)
+            if lacks_nodes(self._nodes):
+                self._nodes = self._copy_nodes(2 * len(self._nodes.sizes))
+            done += insert_rows(self._nodes, features.only(slice(done, None)), self.limits)
         return done
 
     def rebuilt(self) -> "CFTree":
-        """A tree with a larger threshold that holds this one's leaf entries, oldest first."""
-        limits = self.limits._replace(threshold=self._larger_threshold())
-        tree = CFTree(self.n_columns, limits)
-        tree._nodes.tally[NEXT_NUMBER] = self._nodes.tally[NEXT_NUMBER]
-        tree.insert(self.subclusters())  # it cannot be too large before the last one is in
-        return tree
+        """A tree with a larger threshold that holds this one's leaf entries, oldest first.
+
+        In many columns a doubled volume is hardly wider, and would free room for only a few rows.
+        So the steps of 8, 16, 32, ... columns are tried first, and one that is too coarse, which
+        loses over a quarter of the entries, is taken back.
+        """
+        least, n_columns = self._larger_threshold(), _FEW_COLUMNS
+        while (threshold := self.limits.threshold * 2 ** (1 / n_columns)) > least:
+            if (tree := self._refilled(threshold)).n_entries >= _LEAST_KEPT * self.n_entries:
+                return tree
+            n_columns *= 2
+        return self._refilled(least)
 
     def levels(self) -> list[Integers]:
         """The nodes of each level, from the root to the leaves."""
-        levels = [self._nodes.tally[[ROOT]]]
+        levels = [np.array([ROOT])]
         while len(levels) < self.height:
             levels.append(self.entries(levels[-1]).numbers)
         return levels
@@ -103,12 +112,18 @@ class CFTree:
 
     def descent(self, point: Floats) -> Iterator[Choice]:
         """The way that a point would take, from the root to a leaf."""
-        node, points = int(self._nodes.tally[ROOT]), point[None]
+        node, held = ROOT, self._nodes
         for _ in range(self.height if self.n_entries else 0):
             entries = self.entries(node)
-            slot = nearest_slot(self._nodes.means, node, len(entries.counts), points, 0)[0]
-            yield Choice(node, entries, squared_distances(points, entries.means)[0], slot)
+            slot = nearest_slot(held.means, node, held.sizes[node], point, held.scratch)[0]
+            yield Choice(node, entries, squared_distances(point[None], entries.means)[0], slot)
             node = int(entries.numbers[slot])
+
+    def _refilled(self, threshold: float) -> "CFTree":
+        tree = CFTree(self.n_columns, self.limits._replace(threshold=threshold))
+        tree._nodes.tally[NEXT_NUMBER] = self._nodes.tally[NEXT_NUMBER]
+        tree.insert(self.subclusters())  # it cannot be too large before the last one is in
+        return tree
 
     def _larger_threshold(self) -> float:
         """Enough for half the entries to merge with another of their leaf, and at least enough
@@ -127,26 +142,25 @@ class CFTree:
         merged = merged_scatter(counts[:, None], scatters[:, None], counts, scatters, distances)
         return np.sqrt((merged / (counts[:, None] + counts)).min(axis=1))
 
-    def _make_room(self) -> None:
-        count = 2 * len(self._nodes.sizes)
+    def _copy_nodes(self, count: int) -> Nodes:
         require_memory(
-            2 * sum(field.nbytes for field in self._nodes),
+            count * (self._nodes.means[0].nbytes + 3 * self._nodes.counts[0].nbytes),
             f"A CF-tree of {self.n_entries:,} subclusters",
             "Lower max_subclusters, or raise the threshold.",
         )
         nodes = self._blank_nodes(count)
         for larger, field in zip(nodes, self._nodes, strict=True):
             larger[: len(field)] = field
-        self._nodes = nodes
+        return nodes
 
     def _blank_nodes(self, count: int) -> Nodes:
         _, branching_factor, leaf_size, max_entries = self.limits
         n_slots = min(max(branching_factor, leaf_size), max_entries) + 1  # a node overflows by one
         means = empty_means(count, self.n_columns, n_slots)
-        shape, sizes, tally = means.shape[::2], np.zeros(count, np.int64), np.zeros(5, np.int64)
-        return Nodes(
-            np.zeros(shape), means, np.zeros(shape), np.zeros(shape, np.int64), sizes, tally
-        )
+        shape, integers = means.shape[::2], partial(np.zeros, dtype=np.int64)
+        entries = np.zeros(shape), means, np.zeros(shape), integers(shape)
+        nodes = integers(count), integers(count), integers((count, 2))
+        return Nodes(*entries, *nodes, tally=integers(3), scratch=np.zeros(shape[1]))
 
 
 def grow(tree: CFTree, points: Floats) -> CFTree:

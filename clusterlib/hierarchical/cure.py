@@ -6,14 +6,15 @@ labelling takes time n·k·c·d. Scattered points are chosen from all the member
 """
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from clusterlib.core.arrays import NOISE, Floats, Integers, TableLike
+from clusterlib.core.arrays import NOISE, Flags, Floats, Integers, TableLike
 from clusterlib.core.copies import Copies
-from clusterlib.core.estimator import Clusterer, StepRow
+from clusterlib.core.estimator import Clusterer, StepRow, with_parameters
 from clusterlib.core.memory import require_memory
 from clusterlib.core.parameters import (
     check_cluster_count,
@@ -41,6 +42,7 @@ class Outline(NamedTuple):
     representatives: Floats
 
 
+@with_parameters
 class CURE(Clusterer):
     """Find clusters of unequal size and shape, by several representatives for each.
 
@@ -86,24 +88,14 @@ class CURE(Clusterer):
     ([0, 0, 0, 1, 1], [[3.5], [1.0]])
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        n_representatives: int = 10,
-        shrink: float = 0.3,
-        sample_size: int | None = 2500,
-        n_partitions: int = 1,
-        remove_outliers: bool = True,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_representatives = n_representatives
-        self.shrink = shrink
-        self.sample_size = sample_size
-        self.n_partitions = n_partitions
-        self.remove_outliers = remove_outliers
-        self.random_state = random_state
+    n_clusters: int = 2
+    _: KW_ONLY
+    n_representatives: int = 10
+    shrink: float = 0.3
+    sample_size: int | None = 2500
+    n_partitions: int = 1
+    remove_outliers: bool = True
+    random_state: Any = 0
 
     def _fit(self, table: Table) -> None:
         self._shape = (
@@ -221,29 +213,24 @@ class CURE(Clusterer):
         return self.n_steps_
 
     def _step_rows(self, steps: list[int]) -> Iterator[StepRow]:
-        members = self.sample_names.members
         for step in steps:
             decision, before = self.decision(step), self.clusters_after(step - 1)
-            row = {
-                "step": step,
-                "distance": np.nan,
-                "first": "",
-                "second": "",
-                "representatives": "",
-            }
-            dropped = ""
-            if isinstance(decision, Merge):
-                row["distance"] = decision.distance
-                row["first"], row["second"] = (
-                    members(np.flatnonzero(before == c)) for c in decision[:2]
-                )
-                merged = np.flatnonzero(np.isin(before, decision[:2]))
-                row["representatives"] = _list(self.outline(merged).representatives)
+            row = {"step": step, "distance": np.nan, "first": "", "second": ""}
+            row |= {"representatives": "", "dropped": "", "ties": ""}
+            if isinstance(decision, Drop):
+                row["dropped"] = self._members(np.isin(before, decision.clusters))
             else:
-                dropped = members(np.flatnonzero(np.isin(before, decision.clusters)))
-            if len(self.outlier_indices_):
-                row["dropped"] = dropped
-            yield row | {"ties": "yes" if isinstance(decision, Merge) and decision.is_tied else ""}
+                first, second = before == decision.first, before == decision.second
+                merged = self.outline(np.flatnonzero(first | second))
+                row["first"], row["second"] = self._members(first), self._members(second)
+                row["distance"], row["ties"] = decision.distance, "yes" * decision.is_tied
+                row["representatives"] = _list(merged.representatives)
+            if not len(self.outlier_indices_):
+                del row["dropped"]
+            yield row
+
+    def _members(self, is_member: Flags) -> str:
+        return self.sample_names.members(np.flatnonzero(is_member))
 
 
 def _list(points: Floats) -> str:

@@ -2,15 +2,16 @@
 
 import math
 from copy import deepcopy
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from clusterlib.core.arrays import Integers
-from clusterlib.core.progress import progress
 from clusterlib.core.ties import is_less
 from clusterlib.hierarchical.merges import Merges
+from clusterlib.hierarchical.pair_queue import make_merges
 from clusterlib.hierarchical.representatives import Clusters, first_queue, merge_closest
 
 _SLOW_GROWING, _SMALL = 2, 5  # the most rows in a cluster that each outlier stage drops
@@ -40,11 +41,8 @@ class Run:
     """The clusters that are left, and the steps that led to them."""
 
     def __init__(self, clusters: Clusters, n_clusters: int, removes_outliers: bool) -> None:
-        self.clusters, self.n_clusters, self.removes_outliers = (
-            clusters,
-            n_clusters,
-            removes_outliers,
-        )
+        self.clusters, self.n_clusters = clusters, n_clusters
+        self.removes_outliers = removes_outliers
         self.small = max(_SMALL, _SMALL_SHARE * clusters.weights.sum())
         self.is_left = np.ones(len(clusters.points), bool)
         self.steps: list[Merge | Drop] = []
@@ -53,15 +51,14 @@ class Run:
     def left(self) -> Integers:
         return np.flatnonzero(self.is_left)
 
-    def merge(self, group: Integers, target: int, part: int | None = None) -> None:
-        """Merge a group of clusters down to `target`; but if outliers are to go, stop while there
+    def merge(self, group: Integers, down_to: int, part: int | None = None) -> None:
+        """Merge a group of clusters down to so many; but if outliers are to go, stop while there
         are still k large clusters, since outliers would otherwise force those together."""
         before = deepcopy(self.clusters) if self.removes_outliers else self.clusters
-        merges = _merge(self.clusters, group, max(len(group) - target, 0))
+        merges = _merge(self.clusters, group, max(len(group) - down_to, 0))
         if self.removes_outliers:
-            enough = np.flatnonzero(
-                self._count_large(before, group, merges.pairs) >= self.n_clusters
-            )
+            n_large = self._count_large(before, group, merges.pairs)
+            enough = np.flatnonzero(n_large >= self.n_clusters)
             if len(enough) and enough[-1] < len(merges.pairs):
                 self.clusters, merges = before, _merge(before, group, int(enough[-1]))
         self.is_left[merges.pairs[:, 1]] = False
@@ -74,9 +71,8 @@ class Run:
         slow = left[_sizes(self.clusters)[left] <= _SLOW_GROWING]
         gaps = KDTree(means[left]).query(means[slow], k=2)[0][:, 1]
         order = np.argsort(-gaps)
-        is_spared = np.bincount(self.clusters.owners)[slow[order]].cumsum() > _MOST_DROPPED * len(
-            means
-        )
+        n_dropped = np.bincount(self.clusters.owners)[slow[order]].cumsum()
+        is_spared = n_dropped > _MOST_DROPPED * len(means)
         self._drop(slow[is_less(gaps[order][is_spared].max(initial=-1.0), gaps)], stage=1)
 
     def drop_small(self) -> None:
@@ -103,20 +99,18 @@ class Run:
 def cure(run: Run, parts: list[Integers]) -> None:
     """Cluster each part down to a third of its points, and then all of those down to k."""
     for number, part in enumerate(parts):
-        run.merge(part, max(run.n_clusters, math.ceil(len(part) / 3)), number)
+        a_third = math.ceil(len(part) / 3)
+        run.merge(part, down_to=max(a_third, run.n_clusters), part=number)
     if run.removes_outliers:
         run.drop_slow_growing()
-    run.merge(run.left, run.n_clusters)
+    run.merge(run.left, down_to=run.n_clusters)
     if run.removes_outliers:
         run.drop_small()
 
 
 def _merge(clusters: Clusters, group: Integers, count: int) -> Merges:
-    merges = Merges(np.empty((count, 2), np.int64), np.empty(count), np.empty(count, bool))
-    queue, batch = first_queue(clusters, group), 1 + _WORK_AT_A_TIME // clusters.points.size
-    for start in progress(range(0, count, batch), "merges"):
-        merge_closest(clusters, queue, merges, start, min(start + batch, count))
-    return merges
+    loop = partial(merge_closest, clusters, first_queue(clusters, group))
+    return make_merges(loop, count, batch=1 + _WORK_AT_A_TIME // clusters.points.size)
 
 
 def _sizes(clusters: Clusters) -> Integers:

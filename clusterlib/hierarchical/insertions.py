@@ -7,7 +7,8 @@ import numpy as np
 from clusterlib.core.arrays import Floats
 from clusterlib.core.ties import ties_for_smallest
 from clusterlib.core.wording import format_number
-from clusterlib.hierarchical.cf_nodes import Features, merged_scatter
+from clusterlib.hierarchical.cf_insert import merged_scatter
+from clusterlib.hierarchical.cf_nodes import Features
 from clusterlib.hierarchical.cf_tree import CFTree, Choice, grow
 
 

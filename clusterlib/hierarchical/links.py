@@ -1,74 +1,66 @@
 """ROCK's links between clusters, and the loop that merges by them.
 
-A link never joins two connected components of the neighbour graph, so each component keeps a
-triangle of link counts of its own, and pairs from different components take no memory or time.
+Rows that no chain of links joins can never be in one cluster. So each group of linked rows keeps a
+triangle of link counts of its own, and pairs from different groups take no memory or time.
 """
 
+import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from clusterlib.core.arrays import Flags, Floats, Integers
 from clusterlib.core.compiled import borrowing_helper, compile_when_large, kernel_helper
+from clusterlib.core.disjoint_sets import all_roots, unite
 from clusterlib.core.memory import require_memory
 from clusterlib.core.progress import progress
 from clusterlib.core.ties import is_at_most, is_less
 from clusterlib.hierarchical.item_sets import ItemSets, as_words, count_shared, find_neighbours
+from clusterlib.hierarchical.merges import Merges
 from clusterlib.hierarchical.pair_queue import (
     END,
+    UNKNOWN,
+    Pair,
     PairQueue,
     bound_of,
     front,
     lowest_bound,
+    make_merges,
+    record,
     retire,
     set_bound,
 )
 
 _REMEDY = "Lower sample_size: ROCK then merges a sample, and labels the other rows."
-_ROWS_AT_A_TIME = 256
+_ROWS_AT_A_TIME, _MERGES_AT_A_TIME = 256, 500
 
 
 class Links(NamedTuple):
     """Links between clusters, each of which goes by its first row."""
 
-    counts: Integers  # for a < b in one component, at [starts[a] + places[b]]
+    counts: Integers  # for a < b in one group, at [starts[a] + places[b]]
     starts: Integers
     places: Integers
     sizes: Integers
     expected: Floats  # by size: see `expected_links`
 
     @classmethod
-    def of(cls, neighbours: Flags, components: list[Integers], theta: float) -> Self:
-        """Count the common neighbours of every two rows of each component."""
-        n_rows, n_pairs = len(neighbours), sum(len(c) * (len(c) - 1) // 2 for c in components)
+    def of(cls, neighbours: Flags, groups: list[Integers], theta: float) -> Self:
+        """Count the common neighbours of every two rows of each group."""
+        n_rows, n_pairs = len(neighbours), sum(math.comb(len(rows), 2) for rows in groups)
         require_memory(8 * n_pairs, f"Counting links among {n_rows:,} rows", _REMEDY)
         counts, (starts, places) = np.empty(n_pairs, np.int64), np.zeros((2, n_rows), np.int64)
         filled = 0
-        for rows in components:
+        for rows in groups:
             places[rows] = place = np.arange(len(rows))
             starts[rows] = filled + place * (2 * len(rows) - place - 3) // 2 - 1
-            for lines in _upper_triangle(as_words(neighbours[rows].take(rows, axis=1))):
+            flags = neighbours[rows]
+            for lines in _upper_triangle(as_words(flags.compress(flags.any(axis=0), axis=1))):
                 counts[filled : (filled := filled + len(lines))] = lines
         sizes = np.ones(n_rows, np.int64)
         return cls(counts, starts, places, sizes, expected_links(n_rows, theta))
-
-
-class LinkMerges(NamedTuple):
-    """Merges in the order in which they were made."""
-
-    pairs: Integers  # the first rows of the two clusters
-    links: Integers
-    goodness: Floats
-    tied: Flags
-
-    @classmethod
-    def room_for(cls, count: int) -> Self:
-        pairs, links = np.empty((count, 2), np.int64), np.empty(count, np.int64)
-        return cls(pairs, links, np.empty(count), np.empty(count, bool))
-
-    def first(self, count: int) -> "LinkMerges":
-        return LinkMerges._make(field[:count] for field in self)
 
 
 def neighbour_exponent(theta: float) -> float:
@@ -97,25 +89,22 @@ def neighbour_matrix(sets: ItemSets, theta: float) -> Flags:
     return neighbours
 
 
-def has_link(neighbours: Flags) -> Flags:
-    """Which rows have a link: those with a neighbour that has another neighbour."""
-    sets = as_words(neighbours)
-    degrees = count_shared(as_words(np.ones_like(neighbours[:1])), sets)
-    return count_shared(as_words(degrees > 1), sets)[0] > 0
+def linked_groups(neighbours: Flags) -> list[Integers]:
+    """The groups of rows that chains of links join. A row with no link is in none."""
+    roots = all_roots(_unite_neighbours(neighbours, neighbours.argmax(axis=1)))
+    return [np.flatnonzero(roots == root) for root in np.flatnonzero(np.bincount(roots) > 1)]
 
 
-def connected_components(neighbours: Flags, seeds: Integers) -> list[Integers]:
-    """The rows of each component of the neighbour graph that holds one of the `seeds`."""
-    is_unseen = np.ones(len(neighbours), bool)
-    return [_reach(neighbours, seed, is_unseen) for seed in seeds if is_unseen[seed]]
-
-
-def _reach(neighbours: Flags, seed: int, is_unseen: Flags) -> Integers:
-    waves = [np.array([seed])]
-    while len(waves[-1]):
-        is_unseen[waves[-1]] = False
-        waves.append(np.flatnonzero(neighbours[waves[-1]].any(axis=0) & is_unseen))
-    return np.sort(np.concatenate(waves))
+@compile_when_large(work=lambda neighbours, _: 2 * neighbours.size)
+def _unite_neighbours(neighbours: Flags, earliest: Integers) -> Integers:
+    """Any two neighbours of a row have a link, so all of them join the earliest."""
+    parents = np.arange(len(neighbours))
+    for row, first in enumerate(earliest):
+        parent = parents[first]
+        for other in range(len(parents)):
+            if neighbours[row, other] & (parents[other] != parent):
+                unite(parents, first, other)
+    return parents
 
 
 def _upper_triangle(neighbour_sets: Integers) -> Iterator[Integers]:
@@ -126,45 +115,61 @@ def _upper_triangle(neighbour_sets: Integers) -> Iterator[Integers]:
         yield counts[np.arange(len(counts))[:, None] < np.arange(len(later))]
 
 
+def merge_groups(links: Links, groups: list[Integers], down_to: int) -> Merges:
+    """Merge the linked rows down to so many clusters. A merge's height is minus its goodness."""
+    queue = PairQueue.of(groups, np.full(len(links.sizes), UNKNOWN))
+    count = max(sum(map(len, groups)) - down_to, 0)
+    return make_merges(partial(merge_by_links, links, queue), count, _MERGES_AT_A_TIME)
+
+
 @compile_when_large(work=lambda links, *_: 10 * len(links.counts))
-def merge_by_links(
-    links: Links, queue: PairQueue, merges: LinkMerges, start: int, stop: int
-) -> int:
-    """Make the merges from number `start` up to `stop`, while links remain; say where it ended."""
+def merge_by_links(links: Links, queue: PairQueue, merges: Merges, start: int, stop: int) -> None:
+    """Make the merges from number `start` up to `stop`."""
     for step in range(start, stop):
-        first, second, cost, is_tied = _best_pair(links, queue)
-        if cost == 0:
-            return step
-        set_bound(queue, first, np.inf)  # so that the best of the other pairs shows
-        if not is_tied and is_at_most(lowest_bound(queue), cost):
-            is_tied = is_at_most(_best_pair(links, queue)[2], cost)
-        merges.pairs[step, 0], merges.pairs[step, 1], merges.tied[step] = first, second, is_tied
-        merges.links[step], merges.goodness[step] = links.counts[_cell(links, first, second)], -cost
-        retire(queue, first, second)
-        _merge(links, queue, first, second)
-    return stop
+        pair = best_pair(links, queue)  # that of the highest goodness
+        record(merges, step, pair)
+        retire(queue, pair)
+        add_links(links, queue, pair.first, pair.second)
+
+
+@borrowing_helper
+def goodness(links: Links, first: int, second: int) -> float:
+    """The links between two clusters, over the number to expect for their sizes."""
+    found = links.counts[_cell(links, first, second)]
+    expected = expected_between(links.expected, links.sizes[first], links.sizes[second])
+    return found / expected
 
 
 @kernel_helper
-def _best_pair(links: Links, queue: PairQueue) -> tuple[int, int, float, bool]:
-    """Two clusters, their cost, and whether the first has another partner as good."""
+def best_pair(links: Links, queue: PairQueue) -> Pair:
+    """Its cost is minus the goodness, since the queue puts the lowest first."""
+    first, second, cost, is_tied = _front_pair(links, queue)
+    set_bound(queue, first, np.inf)  # so that the best of the other pairs shows
+    if not is_tied and is_at_most(lowest_bound(queue), cost):
+        is_tied = is_at_most(_front_pair(links, queue).cost, cost)
+    return Pair(first, second, cost, is_tied)
+
+
+@kernel_helper
+def _front_pair(links: Links, queue: PairQueue) -> Pair:
+    """The best pair, which counts as tied only if its first has another partner as good."""
     while True:
         first = front(queue)
         second, lowest, is_tied, other = END, 0.0, False, queue.following[first]
         while other != END:
-            cost = _cost(links, first, other)
+            cost = -goodness(links, first, other)
             if cost < 0 and is_at_most(cost, lowest):
                 is_tied = not is_less(cost, lowest)
                 if not is_tied:
                     second, lowest = other, cost
             other = queue.following[other]
         if is_at_most(lowest, bound_of(queue, first)):
-            return first, second, lowest, is_tied
+            return Pair(first, second, lowest, is_tied)
         set_bound(queue, first, lowest)
 
 
 @kernel_helper
-def _merge(links: Links, queue: PairQueue, first: int, second: int) -> None:
+def add_links(links: Links, queue: PairQueue, first: int, second: int) -> None:
     """A merged cluster's links are the sums of its parts' links."""
     links.sizes[first] += links.sizes[second]
     other = queue.following[first]
@@ -174,17 +179,10 @@ def _merge(links: Links, queue: PairQueue, first: int, second: int) -> None:
     other = queue.preceding[first]
     while other != END:
         links.counts[_cell(links, first, other)] += links.counts[_cell(links, second, other)]
-        cost = _cost(links, other, first)
+        cost = -goodness(links, other, first)
         if cost < bound_of(queue, other):
             set_bound(queue, other, cost)
         other = queue.preceding[other]
-
-
-@borrowing_helper
-def _cost(links: Links, first: int, second: int) -> float:
-    """Minus the goodness, since the queue puts the lowest first."""
-    expected = expected_between(links.expected, links.sizes[first], links.sizes[second])
-    return -links.counts[_cell(links, first, second)] / expected
 
 
 @borrowing_helper

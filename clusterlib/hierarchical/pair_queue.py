@@ -6,7 +6,7 @@ pair is the cheapest; if not, the bound is raised and the next cluster looks. Th
 leaves of a tournament, in which each inner node holds the smaller of the two values below it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,10 +14,21 @@ import numpy as np
 from clusterlib.core.arrays import Floats, Integers
 from clusterlib.core.compiled import borrowing_helper, kernel_helper
 from clusterlib.core.disjoint_sets import all_roots
+from clusterlib.core.progress import progress
 from clusterlib.core.ties import tie_limit
+from clusterlib.hierarchical.merges import Merges
 
 END = -1
 UNKNOWN = -np.inf  # the bound of a cluster that has yet to look
+
+
+class Pair(NamedTuple):
+    """Two clusters, the earlier one first."""
+
+    first: int
+    second: int
+    cost: float
+    is_tied: bool  # whether another pair costs as little
 
 
 class PairQueue(NamedTuple):
@@ -70,14 +81,28 @@ def front(queue: PairQueue) -> int:
 
 
 @kernel_helper
-def retire(queue: PairQueue, first: int, second: int) -> None:
-    """Take out `second`, which has been merged into the earlier cluster `first`."""
-    before, after = queue.preceding[second], queue.following[second]
+def retire(queue: PairQueue, pair: Pair) -> None:
+    """Take out the second cluster of a pair, which merges into the first."""
+    before, after = queue.preceding[pair.second], queue.following[pair.second]
     queue.following[before] = after
     if after != END:
         queue.preceding[after] = before
-    set_bound(queue, second, np.inf)
-    set_bound(queue, first, UNKNOWN)
+    set_bound(queue, pair.second, np.inf)
+    set_bound(queue, pair.first, UNKNOWN)
+
+
+@borrowing_helper
+def record(merges: Merges, step: int, pair: Pair) -> None:
+    merges.pairs[step, 0], merges.pairs[step, 1] = pair.first, pair.second
+    merges.heights[step], merges.tied[step] = pair.cost, pair.is_tied
+
+
+def make_merges(loop: Callable[[Merges, int, int], None], count: int, batch: int) -> Merges:
+    """Run a loop of `count` merges in batches, between which Ctrl-C is heard."""
+    merges = Merges(np.empty((count, 2), np.int64), np.empty(count), np.empty(count, bool))
+    for start in progress(range(0, count, batch), "merges"):
+        loop(merges, start, min(start + batch, count))
+    return merges
 
 
 def clusters_after(pairs: Integers, n_rows: int) -> Integers:

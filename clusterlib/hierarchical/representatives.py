@@ -15,10 +15,12 @@ from clusterlib.core.ties import is_at_most, is_less, tie_limit
 from clusterlib.hierarchical.merges import Merges
 from clusterlib.hierarchical.pair_queue import (
     END,
+    Pair,
     PairQueue,
     bound_of,
     front,
     lowest_bound,
+    record,
     retire,
     set_bound,
 )
@@ -60,40 +62,41 @@ def merge_closest(
 ) -> None:
     """Make the merges from number `start` up to `stop`."""
     for step in range(start, stop):
-        first, second, distance, is_tied = _closest_pair(clusters, queue)
-        set_bound(queue, first, np.inf)  # so that the closest of the other pairs shows
-        if not is_tied and is_at_most(lowest_bound(queue), distance):
-            is_tied = is_at_most(_closest_pair(clusters, queue)[2], distance)
-        merges.pairs[step, 0], merges.pairs[step, 1] = first, second
-        merges.heights[step], merges.tied[step] = distance, is_tied
-        retire(queue, first, second)
-        represent(clusters, _unite(clusters.owners, first, second))
-        _lower_bounds(clusters, queue, first)
+        pair = closest_pair(clusters, queue)
+        record(merges, step, pair)
+        members = unite(clusters, pair.first, pair.second)
+        represent(clusters, members)
+        update_queue(clusters, queue, pair)
 
 
 @kernel_helper
 def represent(clusters: Clusters, members: Integers) -> Integers:
     """Choose well-scattered members, shrink them towards the mean, and say which they were."""
-    points, cluster = clusters.points, members[0]
-    _find_mean(clusters, members)
+    cluster = members[0]
+    mean = update_mean(clusters, members)
+    scattered = scattered_points(clusters, members, mean)
+    for place, member in enumerate(scattered):
+        for column, x in enumerate(clusters.points[member]):
+            shrunk = x + clusters.shrink * (mean[column] - x)
+            clusters.representatives[cluster, place, column] = shrunk
+    clusters.n_representatives[cluster] = len(scattered)
+    return scattered
+
+
+@kernel_helper
+def scattered_points(clusters: Clusters, members: Integers, mean: Floats) -> Integers:
+    """The member farthest from the mean, then each time the one farthest from those chosen."""
     chosen = np.empty(min(len(members), clusters.representatives.shape[1]), np.int64)
-    gaps = np.empty(len(members))  # squared: at first to the mean, then to the nearest chosen point
+    gaps = np.empty(len(members))  # squared
     for place in range(len(chosen)):
-        landmark = points[chosen[place - 1]] if place else clusters.means[cluster]
-        farthest = 0
-        for member in range(len(members)):
-            gap = _squared_gap(points[members[member]], landmark)
-            gaps[member] = gap if place < 2 else min(gaps[member], gap)
-            farthest = member if is_less(gaps[farthest], gaps[member]) else farthest
+        landmark, farthest = clusters.points[chosen[place - 1]] if place else mean, 0
+        for at, member in enumerate(members):
+            gap = _squared_gap(clusters.points[member], landmark)
+            if place < 2 or gap < gaps[at]:
+                gaps[at] = gap
+            if gaps[farthest] < gaps[at] and is_less(gaps[farthest], gaps[at]):
+                farthest = at
         chosen[place] = members[farthest]
-        for column in range(points.shape[1]):
-            value, mean = points[chosen[place], column], clusters.means[cluster, column]
-            clusters.representatives[cluster, place, column] = value + clusters.shrink * (
-                mean - value
-            )
-    clusters.n_representatives[cluster] = len(chosen)
-    longest = np.sqrt(_squared_gap(points[chosen[0]], clusters.means[cluster]))
-    clusters.reaches[cluster] = tie_limit((1 - clusters.shrink) * longest)
     return chosen
 
 
@@ -110,43 +113,54 @@ def _first_looks(
     start: int, stop: int, clusters: Clusters, queue: PairQueue, group: Integers, bounds: Floats
 ) -> None:
     for cluster in group[start:stop]:
-        bounds[cluster] = _closest_partner(clusters, queue, cluster)[1]
+        bounds[cluster] = _closest_partner(clusters, queue, cluster).cost
 
 
 @kernel_helper
-def _closest_pair(clusters: Clusters, queue: PairQueue) -> tuple[int, int, float, bool]:
-    """Two clusters, their distance, and whether the first has another partner as close."""
+def closest_pair(clusters: Clusters, queue: PairQueue) -> Pair:
+    first, second, distance, is_tied = _front_pair(clusters, queue)
+    set_bound(queue, first, np.inf)  # so that the closest of the other pairs shows
+    if not is_tied and is_at_most(lowest_bound(queue), distance):
+        is_tied = is_at_most(_front_pair(clusters, queue).cost, distance)
+    return Pair(first, second, distance, is_tied)
+
+
+@kernel_helper
+def _front_pair(clusters: Clusters, queue: PairQueue) -> Pair:
+    """The closest pair, which counts as tied only if its first has another partner as close."""
     while True:
-        first = front(queue)
-        second, distance, is_tied = _closest_partner(clusters, queue, first)
-        if is_at_most(distance, bound_of(queue, first)):
-            return first, second, distance, is_tied
-        set_bound(queue, first, distance)
+        pair = _closest_partner(clusters, queue, front(queue))
+        if is_at_most(pair.cost, bound_of(queue, pair.first)):
+            return pair
+        set_bound(queue, pair.first, pair.cost)
 
 
 @kernel_helper
-def _closest_partner(clusters: Clusters, queue: PairQueue, first: int) -> tuple[int, float, bool]:
+def _closest_partner(clusters: Clusters, queue: PairQueue, first: int) -> Pair:
     second, shortest, is_tied, other = END, np.inf, False, queue.following[first]
     limit = np.inf
     while other != END:
         if _may_be_within(clusters, first, other, limit):
-            distance = _distance(clusters, first, other)
+            distance = _distance(clusters, first, other, limit)
             if distance <= limit:
                 is_tied = not is_less(distance, shortest)
                 if not is_tied:
                     second, shortest, limit = other, distance, tie_limit(distance)
         other = queue.following[other]
-    return second, shortest, is_tied
+    return Pair(first, second, shortest, is_tied)
 
 
 @kernel_helper
-def _lower_bounds(clusters: Clusters, queue: PairQueue, merged: int) -> None:
+def update_queue(clusters: Clusters, queue: PairQueue, pair: Pair) -> None:
     """A merged cluster can be nearer to an earlier one than either of its parts was."""
-    other = queue.preceding[merged]
+    retire(queue, pair)
+    merged, other = pair.first, queue.preceding[pair.first]
+    farthest = clusters.representatives[merged, 0]
+    clusters.reaches[merged] = tie_limit(np.sqrt(_squared_gap(farthest, clusters.means[merged])))
     while other != END:
         bound = bound_of(queue, other)
         if bound > 0 and _may_be_within(clusters, other, merged, bound):
-            set_bound(queue, other, min(bound, _distance(clusters, other, merged)))
+            set_bound(queue, other, min(bound, _distance(clusters, other, merged, bound)))
         other = queue.preceding[other]
 
 
@@ -161,22 +175,23 @@ def _may_be_within(clusters: Clusters, first: int, second: int, limit: float) ->
 
 
 @borrowing_helper
-def _distance(clusters: Clusters, first: int, second: int) -> float:
-    ours, theirs, shortest = (
-        clusters.representatives[first],
-        clusters.representatives[second],
-        np.inf,
-    )
+def _distance(clusters: Clusters, first: int, second: int, limit: float) -> float:
+    """The distance between two clusters if it is within the limit, or else some larger number."""
+    shortest, allowed = np.inf, limit + clusters.reaches[second]
     for place in range(clusters.n_representatives[first]):
-        for other in range(clusters.n_representatives[second]):
-            shortest = min(shortest, _squared_gap(ours[place], theirs[other]))
+        ours = clusters.representatives[first, place]
+        if _squared_gap(ours, clusters.means[second]) <= allowed * allowed:
+            for other in range(clusters.n_representatives[second]):
+                shortest = min(
+                    shortest, _squared_gap(ours, clusters.representatives[second, other])
+                )
     return np.sqrt(shortest)
 
 
 @kernel_helper
-def _unite(owners: Integers, first: int, second: int) -> Integers:
+def unite(clusters: Clusters, first: int, second: int) -> Integers:
     """Move the second cluster's points to the first, and list its members."""
-    members, count = np.empty(len(owners), np.int64), 0
+    owners, members, count = clusters.owners, np.empty_like(clusters.owners), 0
     for point in range(first, len(owners)):
         if owners[point] == first or owners[point] == second:
             owners[point], members[count] = first, point
@@ -185,7 +200,7 @@ def _unite(owners: Integers, first: int, second: int) -> Integers:
 
 
 @kernel_helper
-def _find_mean(clusters: Clusters, members: Integers) -> None:
+def update_mean(clusters: Clusters, members: Integers) -> Floats:
     points, cluster = clusters.points, members[0]
     for column in range(points.shape[1]):
         total, weight = 0.0, 0.0
@@ -193,6 +208,7 @@ def _find_mean(clusters: Clusters, members: Integers) -> None:
             total += clusters.weights[member] * (points[member, column] - points[cluster, column])
             weight += clusters.weights[member]
         clusters.means[cluster, column] = points[cluster, column] + total / weight
+    return clusters.means[cluster]
 
 
 @borrowing_helper

@@ -6,13 +6,15 @@ and time s³/64 at most; labelling the other rows takes time n·s.
 """
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from clusterlib.core.arrays import NOISE, Flags, Floats, Integers, TableLike, number_by_first_row
-from clusterlib.core.estimator import Clusterer, StepRow
+from clusterlib.core.estimator import Clusterer, StepRow, with_parameters
 from clusterlib.core.kinds import Kind
 from clusterlib.core.memory import require_memory
 from clusterlib.core.parameters import (
@@ -34,20 +36,18 @@ from clusterlib.hierarchical.item_sets import (
     similarities,
 )
 from clusterlib.hierarchical.links import (
-    LinkMerges,
     Links,
-    connected_components,
     expected_between,
     expected_links,
-    has_link,
-    merge_by_links,
+    linked_groups,
+    merge_groups,
     neighbour_exponent,
     neighbour_matrix,
 )
-from clusterlib.hierarchical.pair_queue import UNKNOWN, PairQueue, clusters_after
+from clusterlib.hierarchical.merges import Merges
+from clusterlib.hierarchical.pair_queue import clusters_after
 from clusterlib.hierarchical.sampling import draw_sample
 
-_MERGES_AT_A_TIME = 500
 _PAIRS_AT_A_TIME = 2**24
 _TRIAL_SHARES = 0.75 ** np.arange(1, 16, 2)
 _HIGHEST_TRIAL = 0.95
@@ -60,28 +60,25 @@ class Run(NamedTuple):
     """What one θ led to."""
 
     theta: float
-    is_linked: Flags
-    merges: LinkMerges
+    n_rows: int
+    groups: list[Integers]  # of the rows that have a link
+    merges: Merges
 
     def clusters_after(self, n_merges: int | None = None) -> Integers:
-        clusters = clusters_after(self.merges.pairs[:n_merges], len(self.is_linked))
-        return np.where(self.is_linked, clusters, NOISE)
+        clusters = np.full(self.n_rows, NOISE)
+        firsts = clusters_after(self.merges.pairs[:n_merges], self.n_rows)
+        for rows in self.groups:
+            clusters[rows] = firsts[rows]
+        return clusters
 
 
 def rock(sets: ItemSets, n_clusters: int, theta: float) -> Run:
     """Merge the rows that have a link until `n_clusters` are left, or no links remain."""
     neighbours = neighbour_matrix(sets, theta)
-    is_linked = has_link(neighbours)
-    components = connected_components(neighbours, np.flatnonzero(is_linked))
-    links = Links.of(neighbours, components, theta)
-    queue = PairQueue.of(components, np.full(len(neighbours), UNKNOWN))
-    wanted, done = max(int(is_linked.sum()) - n_clusters, 0), 0
-    merges = LinkMerges.room_for(wanted)
-    for start in progress(range(0, wanted, _MERGES_AT_A_TIME), "merges"):
-        stop = min(start + _MERGES_AT_A_TIME, wanted)
-        if (done := merge_by_links(links, queue, merges, start, stop)) < stop:
-            break
-    return Run(theta, is_linked, merges.first(done))
+    groups = linked_groups(neighbours)  # no link leads from one group to another
+    links = Links.of(neighbours, groups, theta)
+    merges = merge_groups(links, groups, down_to=max(n_clusters, len(groups)))
+    return Run(theta, len(neighbours), groups, merges)
 
 
 def search_theta(sets: ItemSets, n_clusters: int, rng: np.random.Generator) -> Run:
@@ -91,27 +88,32 @@ def search_theta(sets: ItemSets, n_clusters: int, rng: np.random.Generator) -> R
     so many pairs neighbours, until too many rows turn to noise. If all fail, the run whose k-th
     cluster is largest is kept.
     """
-    count = len(sets.sizes)
-    some = rng.permutation(count)[:_ROWS_FOR_SEARCH]
+    count, run_at = len(sets.sizes), cache(partial(rock, sets, n_clusters))
+    kth_sizes: dict[float, int] = {}
+    for theta in _trial_thetas(sets, n_clusters, rng):
+        # With k groups or more, each group would end as one cluster, so no merging is needed.
+        sizes: Any = [len(rows) for rows in linked_groups(neighbour_matrix(sets, theta))]
+        if kth_sizes and sum(sizes) / count < 1 - _MOST_NOISE:
+            break
+        if len(sizes) < n_clusters:
+            clusters = run_at(theta).clusters_after()
+            sizes = np.bincount(clusters[clusters != NOISE], minlength=count)
+        kth_sizes[theta] = np.sort(sizes)[-n_clusters]
+        if kth_sizes[theta] > max(1, _STRAY_SHARE * count / n_clusters):
+            break
+    return run_at(max(kth_sizes, key=kth_sizes.__getitem__))
+
+
+def _trial_thetas(sets: ItemSets, n_clusters: int, rng: np.random.Generator) -> list[float]:
+    some = rng.permutation(len(sets.sizes))[:_ROWS_FOR_SEARCH]
     pairs = similarities(ItemSets(sets.words[some], sets.sizes[some]))
-    trials = [_HIGHEST_TRIAL]
-    if pairs.any():
-        quantiles = np.quantile(pairs, 1 - _TRIAL_SHARES / n_clusters, method="lower")
-        trials = np.unique(quantiles.clip(pairs[pairs > 0].min()).clip(0, _HIGHEST_TRIAL)).tolist()
-    runs: list[Run] = []
-    kth_sizes = []
-    for theta in trials:
-        run = rock(sets, n_clusters, theta)
-        if runs and run.is_linked.mean() < 1 - _MOST_NOISE:
-            break
-        sizes = np.bincount(run.clusters_after()[run.is_linked], minlength=count)
-        runs.append(run)
-        kth_sizes.append(np.sort(sizes)[-n_clusters])
-        if kth_sizes[-1] > max(1, _STRAY_SHARE * count / n_clusters):
-            break
-    return runs[int(np.argmax(kth_sizes))]
+    if not pairs.any():
+        return [_HIGHEST_TRIAL]
+    quantiles = np.quantile(pairs, 1 - _TRIAL_SHARES / n_clusters, method="lower")
+    return np.unique(quantiles.clip(pairs[pairs > 0].min()).clip(0, _HIGHEST_TRIAL)).tolist()
 
 
+@with_parameters
 class ROCK(Clusterer):
     """Cluster categories or baskets by *links*: the neighbours that two rows have in common.
 
@@ -153,18 +155,11 @@ class ROCK(Clusterer):
     {1: 206, 0: 166, -1: 60, 2: 3}
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        theta: float | str = "auto",
-        sample_size: int | None = 10_000,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.theta = theta
-        self.sample_size = sample_size
-        self.random_state = random_state
+    n_clusters: int = 2
+    _: KW_ONLY
+    theta: float | str = "auto"
+    sample_size: int | None = 10_000
+    random_state: Any = 0
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -254,14 +249,14 @@ class ROCK(Clusterer):
         table, clusters = self.link_table(step), self._clusters_before(step)
         sizes = np.unique(clusters[clusters != NOISE], return_counts=True)[1]
         first, second = np.nonzero(np.triu(table))
-        links, pairs = (
-            table.to_numpy()[first, second],
-            table.index[first] + " + " + table.index[second],
-        )
-        expected_by_size = expected_links(len(clusters), self.theta_)
-        expected = expected_between(expected_by_size, sizes[first], sizes[second])
+        links = table.to_numpy()[first, second]
+        pairs = table.index[first] + " + " + table.index[second]
+        expected = self._expected(sizes[first], sizes[second])
         columns = {"links": links, "expected": expected, "goodness": links / expected}
         return pd.DataFrame(columns, pairs.rename("pair"))
+
+    def _expected(self, size: Any, other: Any) -> Any:
+        return expected_between(expected_links(self._run.n_rows, self.theta_), size, other)
 
     def _clusters_before(self, step: int) -> Integers:
         return self.clusters_after(0 if step == 1 else self.chosen_steps(step)[0] - 1)
@@ -272,14 +267,16 @@ class ROCK(Clusterer):
     def _step_rows(self, steps: list[int]) -> Iterator[StepRow]:
         names = self.sample_names
         for step in steps:
-            pair, links, goodness, is_tied = (field[step - 1] for field in self._run.merges)
+            pair, cost, is_tied = (field[step - 1] for field in self._run.merges)
             before = self.clusters_after(step - 1)
+            first, second = (np.flatnonzero(before == cluster) for cluster in pair)
+            goodness, expected = -cost, self._expected(len(first), len(second))
             yield {
                 "step": step,
-                "first": names.members(np.flatnonzero(before == pair[0])),
-                "second": names.members(np.flatnonzero(before == pair[1])),
-                "links": links,
-                "expected": links / goodness,
+                "first": names.members(first),
+                "second": names.members(second),
+                "links": round(goodness * expected),
+                "expected": expected,
                 "goodness": goodness,
                 "clusters": names.partition(self.clusters_after(step)),
                 "ties": "yes" if is_tied else "",
