@@ -2,38 +2,16 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
 
-from clusterlib.files import dates, numbers
+from clusterlib.files import dates, numbers, units, words
 
-# These mean "missing" among numbers, dates or yes and no. Among words they are words.
-GAP_WORDS = (
-    "NA",
-    "N/A",
-    "n.a.",
-    "NaN",
-    "NaT",
-    "<NA>",
-    "Null",
-    "\\N",
-    "-",
-    "--",
-    "–",
-    "—",
-    "?",
-    ".",
-)
-GAPS = {form for word in GAP_WORDS for form in (word, word.lower(), word.upper())}
-TRUTH_WORDS = [
-    *(("true", "false"), ("yes", "no"), ("y", "n"), ("是", "否")),
-    *(("wahr", "falsch"), ("ja", "nein"), ("oui", "non")),
-]
-SAMPLE_CELLS = 1000
-SURE_TRUTH_WORDS = {"true", "false", "yes"}  # Alone, NO may be Norway and N north.
+FEWEST_WHOLE_NUMBERS = 5  # for each word; fewer may be categories, such as 1, 2 and "none"
 
 
 @dataclass
@@ -42,14 +20,16 @@ class Conventions:
 
     decimal: str | None
     day_first: bool | None
-    comma_separated: bool
-    decimal_elsewhere: str | None = None
-    day_first_elsewhere: bool | None = None
+    comma_separated: bool = False
+    is_workbook: bool = False
+    decimals_shown: set[str] = field(default_factory=set)
+    orders_shown: set[bool] = field(default_factory=set)
 
     def learn(self, columns: Collection["Column"]) -> None:
-        """Take what the unambiguous columns show, if they agree."""
-        self.decimal_elsewhere = only({only(column.decimals) for column in columns} - {None})
-        self.day_first_elsewhere = only({only(column.orders) for column in columns} - {None})
+        """Note what the unambiguous columns show. A workbook's true numbers show nothing."""
+        if not self.is_workbook:
+            self.decimals_shown |= {only(column.decimals) for column in columns} - {None}
+            self.orders_shown |= {only(column.orders) for column in columns} - {None}
 
 
 def only(options: Collection[Any]) -> Any:
@@ -59,46 +39,27 @@ def only(options: Collection[Any]) -> Any:
 class Column:
     """A column of cells. The work is done on its distinct values, which are often few."""
 
-    def __init__(self, cells: pd.Series, missing: Collection[str], as_text: bool) -> None:
-        self.cells = cells
+    def __init__(self, cells: pd.Series, missing: Collection[str]) -> None:
+        self.cells, self.missing = cells, missing
         self.codes, self.distinct = pd.factorize(cells.to_numpy())
-        distinct = pd.Series(self.distinct, dtype=object)
-        self.blank = distinct.isin(["", "#N/A", *missing]).to_numpy()
-        self.present = ~(self.blank | distinct.isin(GAPS).to_numpy())
+        gaps = [*words.BLANKS, *words.GAPS, *missing]
+        self.present = ~pd.Series(self.distinct, dtype=object).isin(gaps).to_numpy()
         self.values: list[str] = self.distinct[self.present].tolist()
         self.lines = "\n".join(self.values)
         self.decimals: set[str] = set()
         self.orders: set[bool] = set()
         self.exponent = ""
-        self.kind = "text" if as_text or not self.values else self.find_kind()
+        self.kind = self.find_kind() if self.values else "text"
 
     def find_kind(self) -> str:
-        if self.truth_words():
+        if words.word_for_true(self.values):
             return "truth"
-        if self.plainly_words():
-            return "text"
         if self.lines.count("\n") < len(self.values) and self.find_decimals():
             return "text" if self.holds_codes() else "number"
         if self.mostly([bool(dates.DATE.fullmatch(value)) for value in self.values], "a date"):
             self.orders = dates.possible_orders(self.lines)
             return "date"
         return "number" if self.strip_units() else "text"
-
-    def plainly_words(self) -> bool:
-        """Whether a sample shows next to no numbers or dates, which spares a look at every cell."""
-        if len(self.values) < SAMPLE_CELLS:
-            return False
-        codes = np.random.default_rng(0).choice(self.codes[self.present[self.codes]], SAMPLE_CELLS)
-        sample = self.distinct[codes]
-        typed = [bool(numbers.split_unit(cell)[0] or dates.DATE.fullmatch(cell)) for cell in sample]
-        return sum(typed) < SAMPLE_CELLS / 4
-
-    def truth_words(self) -> tuple[str, str] | None:
-        words = {value.lower() for value in self.values[:20]}
-        for pair in TRUTH_WORDS:
-            if words == set(pair) or words <= set(pair) & SURE_TRUTH_WORDS:
-                return pair if all(value.lower() in pair for value in self.values) else None
-        return None
 
     def find_decimals(self) -> set[str]:
         self.decimals = {mark for mark in ".," if numbers.all_well_formed(self.lines, mark)}
@@ -114,25 +75,61 @@ class Column:
 
     def strip_units(self) -> bool:
         """Whether the column holds numbers; if so, leave them bare in ``lines``."""
-        bare, units = zip(*map(numbers.split_unit, self.values), strict=True)
-        if numbers.CODE.search(self.lines) and not re.search(r"\d[.,]\d", self.lines):
+        if numbers.CODE.search(self.lines) and not units.FRACTION.search(self.lines):
             return False
-        patterns = {mark: re.compile(numbers.well_formed(mark)) for mark in ".,"}
-        fits = [[bool(pattern.fullmatch(n)) for n in bare] for pattern in patterns.values()]
-        if not self.mostly(np.any(fits, axis=0), "a number"):
+        bare, endings = zip(*map(numbers.split_unit, self.values), strict=True)
+        sure, doubtful = units.judge_endings(self.values, bare, endings)
+        has_unit = np.array([ending in sure for ending in endings])
+        patterns = [re.compile(numbers.well_formed(mark)) for mark in ".,"]
+        fits = [has_unit & [bool(pattern.fullmatch(n)) for n in bare] for pattern in patterns]
+        is_number = fits[0] | fits[1]
+        self.refuse_inexact(is_number)
+        if self.share(is_number) < 0.5:
+            self.refuse_doubtful([ending in doubtful for ending in endings])
+            self.refuse_outnumbered(is_number)
             return False
+        unit = next(filter(None, compress(endings, is_number)), "")
+        if unit:
+            self.require_unit(unit, bare, endings)
+        self.mostly(is_number, "a number")
         self.mostly(max(fits, key=self.share), "written like the other numbers")
-        self.exponent = numbers.exponent(self.common_unit(bare, units))
-        self.lines = "\n".join(bare)
-        return bool(self.find_decimals()) and (any(units) or not self.holds_codes())
+        self.lines, self.exponent = "\n".join(bare), units.exponent(unit)
+        return bool(self.find_decimals()) and (bool(unit) or not self.holds_codes())
 
-    def common_unit(self, bare: Sequence[str], units: Sequence[str]) -> str:
-        """The one unit. Zero needs none, and a currency is often marked on the first row only."""
-        unit = next(filter(None, units), "")
-        for value, number, other in zip(self.values, bare, units, strict=True):
-            if other != unit and (other or (numbers.exponent(unit) and number != "0")):
+    def refuse_inexact(self, is_number: np.ndarray) -> None:
+        """Refuse cells such as <5, unless they are bands, such as <18, 18-64 and 65+."""
+        is_inexact = np.zeros_like(is_number)
+        others = compress(self.values, ~is_number)
+        is_inexact[~is_number] = [bool(numbers.INEXACT.fullmatch(value)) for value in others]
+        if not is_inexact.any() or self.share(is_inexact | is_number) < 0.5:
+            return
+        if not numbers.are_bands(self.lines, has_exact=is_number.any()):
+            value = self.values[is_inexact.argmax()]
+            remedy = (
+                f"Replace such cells with numbers, pass missing=[{value!r}] to leave them empty, "
+                f"or pass text=[{self.cells.name!r}] if they are categories."
+            )
+            self.refuse(value, "is not one exact number", remedy)
+
+    def refuse_doubtful(self, is_doubtful: list[bool]) -> None:
+        if self.share(is_doubtful) >= 0.5:
+            remedy = f"Move a unit to the header, or pass text=[{self.cells.name!r}] for codes."
+            self.refuse(self.values[np.argmax(is_doubtful)], "may have a unit or be a code", remedy)
+
+    def refuse_outnumbered(self, is_number: np.ndarray) -> None:
+        """Refuse measurements beside a word that fills most cells, such as "not detected"."""
+        has_fractions = units.FRACTION.search("\n".join(compress(self.values, is_number)))
+        if is_number.sum() >= (1 if has_fractions else FEWEST_WHOLE_NUMBERS) * (~is_number).sum():
+            self.refuse(self.values[is_number.argmin()], "is not a number, as other cells are")
+
+    def require_unit(self, unit: str, bare: Sequence[str], endings: Sequence[str]) -> None:
+        """Zero needs no unit, and a currency is often marked on the first row only."""
+        alike = {other for other in set(endings) if units.spelling(other) == units.spelling(unit)}
+        if units.LISTED.fullmatch(unit) and not units.exponent(unit):  # Others may multiply: 1.2M.
+            alike.add("")
+        for value, number, other in zip(self.values, bare, endings, strict=True):
+            if number and other not in alike and (other or number != "0"):
                 self.refuse(value, f"is not in {unit!r}, as other cells are")
-        return unit
 
     def share(self, fitting: Any) -> float:
         return np.average(fitting, weights=np.bincount(self.codes)[self.present])
@@ -156,23 +153,23 @@ class Column:
     def convert(self, conventions: Conventions) -> pd.Series:
         """The typed column."""
         if self.kind == "number":
-            return self.spread(self.as_numbers(conventions), self.present)
+            return self.spread(self.as_numbers(conventions))
         if self.kind == "date":
-            return self.spread(self.as_dates(conventions), self.present)
-        if pair := self.kind == "truth" and self.truth_words():
-            truths = [value.lower() == pair[0] for value in self.values]
+            return self.spread(self.as_dates(conventions))
+        if self.kind == "truth":
+            yes = words.word_for_true(self.values)
+            truths = [value.lower() == yes for value in self.values]
             dtype = bool if self.present.all() else "boolean"
-            return self.spread(pd.Series(truths, dtype=dtype), self.present)
-        words = self.distinct[~self.blank].tolist()
-        return self.spread(pd.Series(words, dtype=None if words else float), ~self.blank)
+            return self.spread(pd.Series(truths, dtype=dtype))
+        return pd.Series(words.as_words(self.distinct, self.missing).array.take(self.codes))
 
-    def spread(self, values: Any, known: np.ndarray) -> pd.Series:
-        """One value for each row, from one for each distinct cell that is ``known``."""
-        positions = np.where(known, known.cumsum() - 1, -1)[self.codes]
+    def spread(self, values: Any) -> pd.Series:
+        """One value for each row, from one for each of `values`."""
+        positions = np.where(self.present, self.present.cumsum() - 1, -1)[self.codes]
         return pd.Series(pd.Series(values).array.take(positions, allow_fill=True))
 
     def as_numbers(self, conventions: Conventions) -> np.ndarray:
-        decimal = conventions.decimal or only(self.decimals) or conventions.decimal_elsewhere
+        decimal = conventions.decimal or only(self.decimals) or only(conventions.decimals_shown)
         if decimal is None and ("," in self.lines or not conventions.comma_separated):
             for value in self.values if re.search("[.,]", self.lines) else []:
                 if re.search("[.,]", value):
@@ -187,7 +184,7 @@ class Column:
         return numbers.to_numbers(scaled, decimal)
 
     def as_dates(self, conventions: Conventions) -> pd.Series:
-        choices = (conventions.day_first, only(self.orders), conventions.day_first_elsewhere)
+        choices = (conventions.day_first, only(self.orders), only(conventions.orders_shown))
         day_first = next((choice for choice in choices if choice is not None), None)
         if day_first is None:
             for value in filter(dates.DAY_AND_MONTH.match, self.values):

@@ -1,46 +1,71 @@
-"""Find the table in a grid of cells: below the titles, above the notes, without the totals."""
+"""Find the table in a grid of cells: below the titles, above the notes, without the totals.
+
+A column holds text, or else the numbers that `plain.py` has already converted.
+"""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
-from clusterlib.files.numbers import NUMBER, UNIT, loose_floats, split_unit
+from clusterlib.files.numbers import NUMBER, loose_floats, split_unit
+from clusterlib.files.units import KNOWN_UNIT
 
 SAMPLE_ROWS = 50
+NO_ROWS = "The file has no rows of data. It needs a header and at least one row."
 NOTE = re.compile(r"(?i)[#*] |```|(sources?|notes?|备?注|说明|(数据|资料)?来源)\s*[:：]|\(\d+ rows")
-UNIT_CELL = re.compile(rf"[(\[（]\D+[)\]）]|{UNIT}|-")
+UNIT_CELL = re.compile(rf"[(\[（]\D+[)\]）]|{KNOWN_UNIT}|-")
 TOTAL = r"(grand |sub-?)?totals?|sum|summe|gesamt|[合总小共]\s*计"
 TOTAL_LABEL = re.compile(rf"(?i)({TOTAL})\b.*|.* (total|汇总)")
+TOTAL_PARTS = ("total", "sum", "gesamt", "计", "汇总")
 SUMMARY_LABEL = re.compile(rf"(?i)({TOTAL}|average|mean|平均值?)\s*[:：]?")
 
 
-def find_table(cells: pd.DataFrame, header_line: int | None, last_line: int | None) -> pd.DataFrame:
-    """The rows of data, under their column names. A first column without a name is named ''."""
-    cells = without_blanks(cells.loc[header_line:last_line])
-    if header_line is None and len(cells):
-        cells = without_blanks(cells.loc[find_header(cells.head(SAMPLE_ROWS)) :])
-        require_names(cells.iloc[0])
-    if last_line is None:
-        cells = without_blanks(without_notes(cells))
-    if len(cells) < (1 if header_line == 0 else 2):
-        raise ValueError("The file has no rows of data. It needs a header and at least one row.")
+def find_header(cells: pd.DataFrame, header_line: int | None) -> pd.Series:
+    """The cells that name the columns, under the number of their line."""
     if header_line == 0:
-        rows = cells.set_axis([f"column {n + 1}" for n in range(cells.shape[1])], axis=1)
-    else:
-        rows = under_header(cells)
+        return pd.Series([f"column {n + 1}" for n in cells], dtype=object, name=0)
+    top = without_blanks(cells.loc[header_line:]).head(SAMPLE_ROWS)
+    if top.empty:
+        raise ValueError(NO_ROWS)
+    header = cells.loc[first_wide_line(top) if header_line is None else top.index[0]]
+    if header_line is None:
+        require_names(header)
+    return header.map(lambda name: re.sub(r"\s*\n\s*", " ", name))
+
+
+def find_rows(rows: pd.DataFrame, header: pd.Series, last_line: int | None) -> pd.DataFrame:
+    """The rows of data, under their column names. A first column without a name is named ''."""
+    named = header.index[header != ""] if header.name else []
+    rows = without_blanks(rows.loc[:last_line], named)
+    if last_line is None:
+        rows = without_notes(rows, named)
+    if rows.empty:
+        raise ValueError(NO_ROWS)
+    header = header[rows.columns]
+    rows = under_header(rows, header) if header.name else rows.rename(columns=header)
     return without_totals(rows) if last_line is None else rows
 
 
-def without_blanks(cells: pd.DataFrame) -> pd.DataFrame:
-    """Drop the empty rows and columns."""
-    cells = cells[[column for column in cells if any(cells[column].to_numpy())]]
-    suspects = cells[~cells.iloc[:, :1].to_numpy().any(axis=1)]  # Blank rows start blank.
-    blank = suspects.index[~suspects.to_numpy().any(axis=1)]
-    return cells.drop(blank) if len(blank) else cells
+def is_filled(cells: pd.Series) -> np.ndarray:
+    return cells.to_numpy().astype(bool) if cells.dtype == object else cells.notna().to_numpy()
 
 
-def find_header(cells: pd.DataFrame) -> int:
+def as_text(cells: pd.Series) -> list[str]:
+    return ["" if pd.isna(cell) else str(cell) for cell in cells]
+
+
+def without_blanks(cells: pd.DataFrame, named: Collection[int] = ()) -> pd.DataFrame:
+    """Drop the empty rows, and the empty columns that are not `named`."""
+    cells = cells[[column for column in cells if column in named or is_filled(cells[column]).any()]]
+    blank = np.arange(len(cells))
+    for column in cells:
+        blank = blank[~is_filled(cells[column].iloc[blank])]
+    return cells.drop(cells.index[blank]) if len(blank) else cells
+
+
+def first_wide_line(cells: pd.DataFrame) -> int:
     """The first line that spans most of the table, unless it is a title above a fuller one."""
     filled = cells.to_numpy() != ""
     widths = np.where(filled[:, 1:].all(axis=1), filled.shape[1], filled.sum(axis=1))
@@ -64,23 +89,22 @@ def require_names(header: pd.Series) -> None:
         )
 
 
-def without_notes(cells: pd.DataFrame) -> pd.DataFrame:
+def without_notes(cells: pd.DataFrame, named: Collection[int]) -> pd.DataFrame:
     """Drop the notes under the table, and lone remarks that a blank line sets apart."""
     end = len(cells)
-    for row in range(len(cells) - 1, 1, -1):
-        first, *others = cells.iloc[row]
+    for row in range(len(cells) - 1, 0, -1):
+        first, *others = as_text(cells.iloc[row])
         wordy = len(first.split()) > 2 or (len(others) > 1 and not NUMBER.fullmatch(first))
         lone = wordy and bool(others) and not any(others)
         if not (lone or NOTE.match(first)):
             break
         if cells.index[row] > cells.index[row - 1] + 1 or NOTE.match(first):
             end = row
-    return cells.iloc[:end]
+    return without_blanks(cells.iloc[:end], named) if end < len(cells) else cells
 
 
-def under_header(cells: pd.DataFrame) -> pd.DataFrame:
-    header, rows = cells.iloc[0], cells.iloc[1:]
-    names = [re.sub(r"\s*\n\s*", " ", name) for name in header]
+def under_header(rows: pd.DataFrame, header: pd.Series) -> pd.DataFrame:
+    names = header.tolist()
     for position, name in enumerate(names):
         if position and not name:
             stray = rows.iloc[:, position].loc[lambda column: column != ""]
@@ -91,26 +115,30 @@ def under_header(cells: pd.DataFrame) -> pd.DataFrame:
             )
         if name in names[:position]:
             raise ValueError(f"Line {header.name} names two columns {name!r}. Rename one.")
-    alike = rows[rows.iloc[:, 0] == header.iloc[0]]
-    repeated_headers = alike.index[(alike == header).all(axis=1)] if len(names) > 1 else []
-    return without_units(rows.drop(repeated_headers)).set_axis(names, axis=1)
+    if len(names) > 1 and all(rows.dtypes == "object"):
+        alike = rows[rows.iloc[:, 0] == header.iloc[0]]
+        rows = rows.drop(alike.index[(alike == header).all(axis=1)])  # The header, repeated.
+    return without_units(rows).set_axis(names, axis=1)
 
 
 def without_units(rows: pd.DataFrame) -> pd.DataFrame:
     """Drop a first row that holds nothing but units, such as kg or (EUR), above numbers."""
     if len(rows) < 2:
         return rows
-    pairs = [(unit, below) for unit, below in rows.iloc[:2].to_numpy().T if unit]
+    first, second = as_text(rows.iloc[0]), as_text(rows.iloc[1])
+    pairs = [(unit, below) for unit, below in zip(first, second, strict=True) if unit]
     units = all(UNIT_CELL.fullmatch(unit) for unit, _ in pairs)
     return rows.iloc[1:] if units and any(NUMBER.fullmatch(below) for _, below in pairs) else rows
 
 
 def without_totals(rows: pd.DataFrame) -> pd.DataFrame:
     """Drop the rows that are labelled as totals and do add up: a firm may be named Total."""
-    first, second = rows.iloc[:, 0].to_numpy(), rows.iloc[:, :2].iloc[:, -1].to_numpy()
-    labels = pd.Series(np.where(first == "", second, first), rows.index, dtype=object)
-    labelled = labels.isin(list(filter(TOTAL_LABEL.fullmatch, labels.unique()))).to_numpy(copy=True)
-    labelled[-1:] |= len(rows) > 3 and first[-1] == ""  # A last row of sums often has no label.
+    labels, labelled = row_labels(rows), np.zeros(len(rows), bool)
+    every_label = "\n".join(labels.to_numpy()).lower()
+    if any(part in every_label for part in TOTAL_PARTS):  # Far quicker than matching each label.
+        labelled |= labels.isin(list(filter(TOTAL_LABEL.fullmatch, labels.unique()))).to_numpy()
+    # A last row of sums often has no label.
+    labelled[-1:] |= len(rows) > 3 and not is_filled(rows.iloc[-1:, 0]).any()
     if labelled.any():
         totals = rows.index[labelled][adds_up(rows, labelled)]
         rows, labels = rows.drop(totals), labels.drop(totals)
@@ -119,10 +147,18 @@ def without_totals(rows: pd.DataFrame) -> pd.DataFrame:
     return rows
 
 
+def row_labels(rows: pd.DataFrame) -> pd.Series:
+    """Each row's first cell, or its second if the first is empty; '' for a converted number."""
+    first, second = rows.iloc[:, 0], rows.iloc[:, :2].iloc[:, -1]
+    texts = (cells.to_numpy() if cells.dtype == object else "" for cells in (first, second))
+    return pd.Series(np.where(is_filled(first), *texts), rows.index, dtype=object)
+
+
 def adds_up(rows: pd.DataFrame, labelled: np.ndarray) -> np.ndarray:
     """For each labelled row, whether half its numbers are sums of its section or of the table."""
     confirmed = np.zeros(labelled.sum(), bool)
-    names = [name for name in rows if any(split_unit(cell)[0] for cell in rows[name][labelled])]
+    totals = rows[labelled]
+    names = [name for name in rows if any(split_unit(cell)[0] for cell in as_text(totals[name]))]
     for decimal in ".," if names else "":
         values = np.column_stack([loose_floats(rows[name], decimal) for name in names])
         running = np.nancumsum(np.where(labelled[:, None], 0, values), axis=0)

@@ -1,20 +1,28 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, (12), $5, 7 % and 3 kg."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-CURRENCY = r"(?:US|HK|NT|[ACR])?[$€£¥￥₹₩₽]|USD|EUR|GBP|CHF|CNY|RMB|JPY"
-UNIT = rf"{CURRENCY}|[%万元岁]|kr|zł|k?g|lbs?|[kcm]?m|k|°[CF]|years|months|days|hours|h|min"
-EXPONENTS = {"%": "e-2", "k": "e3", "万": "e4"}
+from clusterlib.files.units import ANY_UNIT, CURRENCY, KNOWN_UNIT
+
 GROUP_MARKS = " '’"
+DIGITS = r"[.,]?\d(?:\d|[.,'’](?=\d)| (?=\d{3}\b))*+\.?(?:[eE][-+]?\d+)?"
 # Anything that a reader would take for a number, whether or not it is well formed.
-NUMBER = re.compile(
-    rf"(?P<sign>[-+(]?) ?(?P<currency>{CURRENCY})? ?(?P<inner_sign>[-(]?)"
-    r"(?P<digits>[.,]?\d(?:\d|[.,'’](?=\d)| (?=\d{3}\b))*\.?(?:[eE][-+]?\d+)?|[iI]nf)"
-    rf" ?(?P<unit>{UNIT})?(?P<last_sign>[-)]?)"
+NUMBER, NUMBER_WITH_ANY_UNIT = (
+    re.compile(
+        rf"(?P<sign>[-+(]?) ?(?P<currency>{CURRENCY})? ?(?P<inner_sign>[-(]?)"
+        rf"(?P<digits>{DIGITS}|[iI]nf\b) ?(?P<unit>{unit})?(?P<last_sign>[-)]?)"
+    )
+    for unit in (KNOWN_UNIT, ANY_UNIT)
+)
+# Measurements that are not one exact number: <5, ~5, 5+, 5 ± 1, 5'11" and 1h 30min.
+AMOUNT = rf"-?(?:{CURRENCY})? ?{DIGITS} ?(?:{ANY_UNIT})?"
+BOUND = r"[<>＜＞]=?|[≤≥~≈]|(?i:ca\.?|approx\.?|about|under|over|(?:less|more) than) "
+INEXACT = re.compile(
+    rf"(?:{BOUND}) ?{AMOUNT}|{DIGITS}\+ ?(?:{ANY_UNIT})?|{AMOUNT} ?(?:±|\+/-) ?{AMOUNT}"
+    r"|\d+ ?(?:['’′]|ft|h|hrs?|min|lbs?) ?\d\d? ?(?:[\"”″]|''|in|m|mins?|s|oz)?"
 )
 # A leading zero, more digits than a float holds, or a telephone number.
 CODE = re.compile(r"^(?:0\d[\d ]*|\d{16,}|\+\d[\d ]{8,})$", re.MULTILINE)
@@ -44,7 +52,7 @@ def all_well_formed(lines: str, decimal: str) -> bool:
 
 def split_unit(cell: str) -> tuple[str, str]:
     """The bare number, with an accountant's brackets as a minus sign, and its unit; or two ''."""
-    match = NUMBER.fullmatch(cell if cell.isascii() else cell.translate(PLAIN_FORMS))
+    match = NUMBER_WITH_ANY_UNIT.fullmatch(cell if cell.isascii() else cell.translate(PLAIN_FORMS))
     if not match:
         return "", ""
     signs = match["sign"] + match["inner_sign"] + match["last_sign"]
@@ -54,8 +62,11 @@ def split_unit(cell: str) -> tuple[str, str]:
     return sign + match["digits"], (match["currency"] or "") + (match["unit"] or "")
 
 
-def exponent(unit: str) -> str:
-    return EXPONENTS.get(re.sub(CURRENCY, "", unit), "")
+def are_bands(lines: str, has_exact: bool) -> bool:
+    """Whether bounds name categories: beside ranges, or as the two sides of a threshold."""
+    ends = ("(?i)[<≤]|under|less", "(?i)[>≥+]|over|more")
+    has_both_ends = all(re.search(end, lines) for end in ends)
+    return bool(re.search(r"\d ?(?:[-–]|to) ?\D?\d", lines) or (has_both_ends and not has_exact))
 
 
 def to_numbers(lines: str, decimal: str) -> np.ndarray:
@@ -67,9 +78,11 @@ def to_numbers(lines: str, decimal: str) -> np.ndarray:
     return values.astype(np.int64) if whole else values
 
 
-def loose_floats(cells: Iterable[str], decimal: str) -> np.ndarray:
+def loose_floats(cells: pd.Series, decimal: str) -> np.ndarray:
     """Floats, with NaN for whatever is no number."""
-    codes, distinct = pd.factorize(np.asarray(cells))
+    if cells.dtype != object:
+        return cells.to_numpy(float, na_value=np.nan)
+    codes, distinct = pd.factorize(cells.to_numpy())
     is_bare = re.compile(well_formed(decimal)).fullmatch
 
     def bare(cell: str) -> str:

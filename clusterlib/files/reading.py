@@ -1,15 +1,21 @@
 """Read a user's CSV, TSV or Excel file as a typed table."""
 
 from collections.abc import Collection
+from numbers import Real
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from clusterlib.files.cells import decode, excel_cells, find_separator, text_cells
 from clusterlib.files.columns import Column, Conventions
 from clusterlib.files.dates import DATE
-from clusterlib.files.layout import find_table
+from clusterlib.files.delimited import SAMPLE_LINES, Delimited
+from clusterlib.files.layout import find_header, find_rows
+from clusterlib.files.numbers import NUMBER
+from clusterlib.files.plain import long_rows
+from clusterlib.files.words import as_words, plainly_words
+from clusterlib.files.workbook import excel_cells
 
 EXCEL_SUFFIXES = (".xlsx", ".xlsm")
 UNREAD_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers", ".json", ".parquet", ".zip", ".gz")
@@ -65,13 +71,14 @@ def read_table(
     -------
     pandas.DataFrame
         Numbers lose their currency or unit; 12% is 0.12, 12k is 12000 and (12) is -12. A column
-        with codes such as 007 stays text. Times with an offset are converted to UTC, and
+        with codes such as 007 or 3A stays text. Times with an offset are converted to UTC, and
         two-digit years fall in 1969 to 2068.
 
     Raises
     ------
     ValueError
-        If a column of numbers or dates has a stray cell, or the file is ambiguous.
+        If a column of numbers or dates has a stray cell, a bound such as <5 or two units, or the
+        file is ambiguous.
 
     Examples
     --------
@@ -88,20 +95,23 @@ def read_table(
     """
     path = Path(path).expanduser()
     check_options(path, decimal, separator)
-    is_excel = path.suffix.lower() in EXCEL_SUFFIXES
-    if is_excel:
+    text, missing = as_list(text), as_list(missing)
+    conventions = Conventions(decimal, day_first)
+    if path.suffix.lower() in EXCEL_SUFFIXES:
         cells = excel_cells(path, sheet, decimal or ".")
+        header = find_header(cells.loc[:last_line], header_line)
+        rows, conventions.is_workbook = cells.loc[header.name + 1 :], True
     else:
-        content = decode(path, encoding)
-        separator = separator or find_separator(content)
-        cells = text_cells(content, separator)
-    rows = find_table(cells, header_line, last_line)
+        file = Delimited(path, encoding, separator)
+        cells = file.tidied(file.split(dtype=object, nrows=SAMPLE_LINES + (header_line or 0)))
+        header = find_header(cells.loc[:last_line], header_line)
+        rows, conventions.comma_separated = cells.loc[header.name + 1 :], file.separator == ","
+        if len(cells) >= SAMPLE_LINES and len(rows):
+            wanted = convertible(header, [index, *text], missing)
+            rows = long_rows(file, rows, len(cells) - len(rows), wanted, conventions)
+    rows = find_rows(rows, header, last_line)
     index = "" if index is None and "" in rows else index
-    columns = examine_columns(rows, index, as_list(text), as_list(missing))
-    conventions = Conventions(decimal, day_first, comma_separated=separator == ",")
-    if not is_excel:  # A workbook's true numbers say nothing of how its text is written.
-        conventions.learn(columns.values())
-    table = pd.DataFrame({name: column.convert(conventions) for name, column in columns.items()})
+    table = typed(rows, text_columns(rows, index, text), missing, conventions)
     return table if index is None else table.set_index(index).rename_axis(index or None)
 
 
@@ -114,18 +124,46 @@ def check_options(path: Path, decimal: str | None, separator: str | None) -> Non
         raise ValueError(f"separator must be one character, such as ';', not {separator!r}.")
 
 
-def as_list(values: Collection[str | float] | str | float) -> list[str]:
-    return [str(values)] if isinstance(values, str | int | float) else list(map(str, values))
+def as_list(values: Any) -> list[Any]:
+    return [values] if pd.api.types.is_scalar(values) else list(values)
 
 
-def examine_columns(
-    rows: pd.DataFrame, index: str | None, text: list[str], missing: list[str]
-) -> dict[str, Column]:
-    for name in text if index is None else [index, *text]:
+def convertible(header: pd.Series, kept: list[Any], missing: list[Any]) -> list[int]:
+    """The columns whose text will not be needed, should they hold plain numbers."""
+    if any(isinstance(cell, str) and NUMBER.fullmatch(cell) for cell in missing):
+        return []
+    names = header[~header.isin(["", *map(str, kept)])]
+    return [column for column, name in names.items() if not NUMBER.fullmatch(name)]
+
+
+def text_columns(rows: pd.DataFrame, index: str | None, text: list[Any]) -> list[str]:
+    names = list(map(str, text))
+    for name in names if index is None else [index, *names]:
         if name not in rows:
             raise ValueError(f"There is no column {name!r}. Choose from {list(rows)}.")
-    if index is not None and not all(
-        name.isdigit() or DATE.fullmatch(name) for name in rows[index]
+    if index is None or all(
+        name.isdigit() or DATE.fullmatch(name) for name in rows[index].tolist()
     ):
-        text = [*text, index]  # Among row names, 2a after 1 and 2 is no stray cell.
-    return {name: Column(rows[name], missing, as_text=name in text) for name in rows}
+        return names
+    return [*names, index]  # Among row names, 2a after 1 and 2 is no stray cell.
+
+
+def typed(
+    rows: pd.DataFrame, text: list[str], missing: list[Any], conventions: Conventions
+) -> pd.DataFrame:
+    """Each column as numbers, dates, booleans or words."""
+    blanks, done, examined = list(map(str, missing)), {}, {}
+    for name, cells in rows.items():
+        if cells.dtype != object:
+            done[name] = pd.Series(cells.to_numpy(float if cells.hasnans else cells.dtype.type))
+        elif name in text or plainly_words(cells):
+            done[name] = as_words(cells.to_numpy(), blanks)
+        else:
+            examined[name] = Column(cells, blanks)
+    conventions.learn(examined.values())
+    done |= {name: column.convert(conventions) for name, column in examined.items()}
+    stand_ins = [value for value in missing if isinstance(value, Real)]  # -999 is -999.0 too.
+    for name, values in done.items():
+        if stand_ins and values.dtype.kind in "if":
+            done[name] = values.mask(values.isin(stand_ins))
+    return pd.DataFrame({name: done[name] for name in rows}, copy=False)

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from clusterlib.files.cells import FORMULA_START
+from clusterlib.files.delimited import FORMULA_START
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_LENGTH, EXCEL_DIGITS = 1_048_575, 16_384, 32_767, 15
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")

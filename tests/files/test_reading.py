@@ -5,6 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from clusterlib.files import plain, reading
 from clusterlib.files.reading import read_table
 
 PEOPLE = {"name": ["Ann", "Bo", "Cy"], "age": [31, 45, 28], "spend": [1234.5, 80.25, 7.0]}
@@ -72,6 +73,17 @@ def test_layouts_give_the_same_table(read, content):
         (["12.5%", "7 %", "0"], [0.125, 0.07, 0]),
         (["1.5万", "2万"], [15000, 20000]),
         (["70 kg", "82.5 kg"], [70, 82.5]),
+        (["5.2 mmol/L", "7 mmol/L", "NA"], [5.2, 7, np.nan]),
+        (["120 mmHg", "135 mmHg"], [120, 135]),
+        (["500ml", "750ml"], [500, 750]),
+        (["170厘米", "165厘米"], [170, 165]),
+        (["22,5 kg/m2", "30 kg/m2"], [22.5, 30]),
+        (["800 sq ft", "950 sq ft"], [800, 950]),
+        (["1 star", "3 stars", "5 Stars"], [1, 3, 5]),
+        (["3.5A", "4A"], [3.5, 4]),
+        (["5 IU", "10 IU"], [5, 10]),
+        (["$5/h", "$7/h"], [5, 7]),
+        (["Rs 500", "Rs. 1,200.50"], [500, 1200.5]),
         (["１２", "3"], [12, 3]),
         (["1e-3", ".5", "inf"], [0.001, 0.5, np.inf]),
         (["1", "NA", "", "-", "n/a"], [1, *[np.nan] * 4]),
@@ -95,6 +107,22 @@ def test_numbers(column, cells, expected):
         ["1.2.10", "1.3.11"],
         ["10.0.0.1", "10.0.0.2"],
         ["18-25", "26-35", "65"],
+        ["<18", "18-64", "65+"],
+        ["<=50K", ">50K"],
+        ["3A", "12b"],
+        ["3A", "4A", "5A"],
+        ["12b", "14b", "7"],
+        ["SW1A 1AA", "EC1A 1BB"],
+        ["1234 AB", "1011 AB", "5678 CD"],
+        ["M", "2XL", "3XL"],
+        ["42L", "44L", "42R"],
+        ["7.5 UK", "8 UK"],
+        ["4th", "5th"],
+        ["3班", "4班"],
+        ["12 Main St", "14 Main St"],
+        ["1.jpg", "2.jpg"],
+        ["1.6 TDI", "2.0 TSI"],
+        ["none", "none", "none", "1", "2"],
     ],
 )
 def test_codes_and_words_stay_as_written(column, cells):
@@ -139,6 +167,16 @@ def test_yes_and_no(column):
         (["$1", "€2"], "Line 3.*'€2'"),
         (["5%", "0.3"], "Line 3.*'0.3'"),
         (["5 kg", "300 g"], "Line 3.*'300 g'"),
+        (["500ml", "2L"], "Line 3.*'2L' is not in 'ml'"),
+        (["30 mph", "45 mph", "50 km/h"], "Line 4.*'50 km/h' is not in 'mph'"),
+        (["1.2M", "3.4M", "800000"], "Line 4.*'800000' is not in 'M'"),
+        (["5 mol", "6 mol", "lost"], "Line 4.*'lost' is not a number"),
+        (["7.2", "<5", "<5", "<5"], r"Line 3.*'<5' is not one exact.*missing=\['<5'\].*text="),
+        (["<0.1 mg/L", "<0.5 mg/L"], "Line 2.*not one exact"),
+        (["5'11", "6'0"], "Line 2"),
+        (["1h 30min", "2h 5min"], "Line 2.*not one exact"),
+        (["ND", "ND", "ND", "0.5", "0.7"], r"Line 2.*'ND'.*missing=\['ND'\]"),
+        ([f"{n}A" for n in range(1, 12)], "Line 2.*'1A' may have a unit or be a code.*text="),
         (["12", "1,234"], "Line 3.*decimal="),
         (["1.234"], "Line 2.*decimal="),
         (["01/02/2024"], "Line 2.*day_first="),
@@ -160,7 +198,47 @@ def test_long_columns(column):
     assert column(*names, "12").tolist() == [*names, "12"]
 
 
+def test_a_long_column_that_is_mostly_below_a_limit(column):
+    with pytest.raises(ValueError, match="'<5' is not one exact"):
+        column(*["<5"] * 9000, *np.arange(5, 500, 0.25))
+
+
+def outcome(read, content, **options):
+    try:
+        table = read(content, **options)
+    except ValueError as error:
+        return str(error)
+    return table.dtypes.to_dict(), table.to_csv()
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        *("5;1.5;a", "5;;a", ";;", "NA;1.5;a", "5.0;1.5;a", "1.000;1.5;a", "5;1,5;a", "x;1.5;a"),
+        *("007;1.5;a", '5;"007";a', "5;1.5;007", "+4915112345678;1.5;a", "5;Infinity;a"),
+        *("1234567890123456789;1.5;a", "-999;-999;a", "n;x;word", "5;1.5;a;b", "Total;7;"),
+        *("Total;31375;", ";31375;", "\nSource: a survey", '5;1.5;"a\nb"\n5;y;a'),
+    ],
+)
+@pytest.mark.parametrize("options", [{}, {"missing": [-999], "text": ["n"]}, {"index": "n"}])
+def test_a_long_file_reads_as_if_every_cell_were_examined(read, monkeypatch, last, options):
+    content = "Title\n\nn;x;word\n" + "".join(f"{n};{n + 1}.0;a\n" for n in range(250)) + last
+    quick = outcome(read, content, **options)
+    monkeypatch.setattr(reading, "convertible", lambda *_: [])
+    assert quick == outcome(read, content, **options)
+
+
+def test_plain_columns_are_left_to_pandas_and_are_evidence(read, monkeypatch):
+    verdicts, is_plain = [], plain.is_plain
+    monkeypatch.setattr(plain, "is_plain", lambda *a: verdicts.append(is_plain(*a)) or verdicts[-1])
+    table = read("n;x;y;code\n" + "7;0,25;1.234;007\n" * 300)
+    assert verdicts == [True, True]
+    assert table.iloc[-1].tolist() == [7, 0.25, 1234, "007"]
+
+
 def test_the_named_remedies_work(column):
+    assert column("<5", "<5", "7.5", missing=["<5"]).sum() == 7.5
+    assert column("1.5", "-999.0", missing=[-999]).isna().tolist() == [False, True]
     assert column("1", "2", "abc", missing=["abc"]).sum() == 3
     assert column("1", "-999", missing=[-999]).isna().tolist() == [False, True]
     assert column("1", "2", "abc", text=["x"]).tolist() == ["1", "2", "abc"]
