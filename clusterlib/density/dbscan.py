@@ -6,8 +6,8 @@ Time n log n in few dimensions and n² at worst; memory n·d. A neighbourhood is
 the point itself.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -15,16 +15,15 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from clusterlib.core.arrays import NOISE, Flags, Floats, Integers, TableLike
-from clusterlib.core.estimator import StepRow, Steps
+from clusterlib.core.estimator import StepRow, Steps, with_parameters
 from clusterlib.core.kdtree import KDTree, thinned
 from clusterlib.core.parameters import check_integer, check_number
 from clusterlib.core.table import Table
 from clusterlib.core.ties import is_at_most
 from clusterlib.core.wording import cluster_name
 from clusterlib.density.linking import connected_groups
-from clusterlib.density.reach import find_core_slots, first_cluster_in_reach
+from clusterlib.density.reach import distinct_tree, find_core_slots, first_cluster_in_reach
 from clusterlib.similarity.estimator import MetricClusterer
-from clusterlib.similarity.neighbours import search_tree
 from clusterlib.similarity.space import Space
 
 
@@ -41,12 +40,19 @@ class Cores:
     @classmethod
     def numbered(cls, space: Space, eps: float, tree: KDTree, groups: Integers) -> Self:
         """Number the slots' groups as a visit of the rows in order would found them."""
-        earliest = np.full(len(space), len(space))
+        earliest = np.full(groups.max(initial=0) + 1, len(space))
         np.minimum.at(earliest, groups, tree.order)
         used = np.flatnonzero(earliest < len(space))
         used = used[np.argsort(earliest[used])]
         founders, earliest[used] = earliest[used], np.arange(len(used))
         return cls(space, eps, tree, earliest[groups], founders)
+
+    @property
+    def is_core(self) -> Flags:
+        """Which rows are in the tree."""
+        is_core = np.zeros(len(self.space), dtype=bool)
+        is_core[self.tree.order] = True
+        return is_core
 
     def first_to_reach(self, points: Floats) -> Integers:
         """The earliest cluster with a core point within ε of each point; noise if none has."""
@@ -59,23 +65,25 @@ class Cores:
         return (last != NOISE) & (len(self.founders) - last != self.first_to_reach(points))
 
     def label_all(self, others: Integers) -> Integers:
-        """The label of every row, given the rows that are not core."""
+        """By row, the labels of the core points and of the `others`; any other row is unset."""
         labels = np.empty(len(self.space), dtype=np.int64)
         labels[self.tree.order] = self.labels
         labels[others] = self.first_to_reach(self.space.points.take(others, axis=0))
         return labels
 
 
-def dbscan(space: Space, eps: float, min_samples: int) -> tuple[Cores, Integers]:
+def dbscan(space: Space, eps: float, min_samples: int) -> tuple[Cores, Integers, Flags]:
     """Find the core points, link them into clusters, and label the other points."""
-    tree = search_tree(space)
-    is_core = find_core_slots(space, tree, eps, min_samples)
+    tree, copies = distinct_tree(space)
+    is_core = find_core_slots(space, tree, copies, eps, min_samples)
     core_tree = thinned(tree, is_core)
     groups = connected_groups(space, core_tree, eps)
     cores = Cores.numbered(space, eps, core_tree, groups)
-    return cores, cores.label_all(others=tree.order[~is_core])
+    labels = cores.label_all(others=tree.order[~is_core])
+    return cores, labels[copies.originals], cores.is_core[copies.originals]
 
 
+@with_parameters
 class DBSCAN(MetricClusterer):
     """Find dense clusters of any shape, and leave sparse points as noise.
 
@@ -111,29 +119,14 @@ class DBSCAN(MetricClusterer):
     ([0, 0, 0, -1], ['border', 'core', 'border', 'noise'])
     """
 
-    def __init__(
-        self,
-        eps: float = 0.5,
-        *,
-        min_samples: int = 5,
-        metric: str | None = None,
-        p: float = 2,
-        asymmetric: Iterable[Hashable] | None = None,
-        categorical: Iterable[Hashable] | None = None,
-    ) -> None:
-        self.eps = eps
-        self.min_samples = min_samples
-        self.metric = metric
-        self.p = p
-        self.asymmetric = asymmetric
-        self.categorical = categorical
+    eps: float = 0.5
+    _: KW_ONLY
+    min_samples: int = 5
 
     def _fit(self, table: Table) -> None:
         eps = check_number("eps", self.eps, at_least=0)
-        self._min_samples = check_integer("min_samples", self.min_samples)
-        self._cores, self.labels_ = dbscan(self._measure(table), eps, self._min_samples)
-        self._is_core = np.zeros(len(table), dtype=bool)
-        self._is_core[self._cores.tree.order] = True
+        min_samples = check_integer("min_samples", self.min_samples)
+        self._cores, self.labels_, self._is_core = dbscan(self._measure(table), eps, min_samples)
         self.core_sample_indices_ = np.flatnonzero(self._is_core)
 
     def predict(self, X: TableLike) -> Integers:

@@ -13,7 +13,7 @@ from clusterlib.core.disjoint_sets import all_roots, find_root, unite
 from clusterlib.core.kdtree import STACK_SIZE, KDTree
 from clusterlib.core.progress import progress
 from clusterlib.core.ties import tie_limit
-from clusterlib.density.reach import place_of, slot_points, work_of_all_searches
+from clusterlib.density.reach import place_of, slot_points, work_of_searches
 from clusterlib.similarity.metrics import Metric, distances_from
 from clusterlib.similarity.neighbours import gap_between, gap_to_point, leaf_buffer
 from clusterlib.similarity.space import Space
@@ -34,12 +34,16 @@ def connected_groups(space: Space, tree: KDTree, eps: float) -> Integers:
 
 def _count_pieces(metric: Metric, tree: KDTree, level: int) -> int:
     """A large node's first half is linked a descendant at a time, so that Ctrl-C is heard."""
-    work = work_of_all_searches(0, 0, metric, tree) / 4**level
+    work = work_of_searches(metric, tree) / 4**level
     levels_below = max(tree.first_leaf.bit_length() - level - 1, 0)
     return int(2 ** min(int(work / _LARGEST_PIECE).bit_length(), levels_below))
 
 
-@compile_when_large(work=work_of_all_searches)
+def _work_of_level(start: int, stop: int, metric: Metric, tree: KDTree, *_: object) -> float:
+    return work_of_searches(metric, tree) / (tree.first_leaf.bit_length() + 1)
+
+
+@compile_when_large(work=_work_of_level, calls=4)
 def _link_level(
     start: int,
     stop: int,
@@ -53,51 +57,36 @@ def _link_level(
     piece: int,
     n_pieces: int,
 ) -> None:
-    pairs, measured = np.empty((2 * STACK_SIZE, 2), np.int64), leaf_buffer(tree)
+    waiting, measured = np.empty((2 * STACK_SIZE, 2), np.int64), leaf_buffer(tree)
     for node in range(first_node + start, first_node + stop):
-        pairs[0, 0] = node if node >= tree.first_leaf else (2 * node + 2) * n_pieces - 1 + piece
-        pairs[0, 1] = node if node >= tree.first_leaf else 2 * node + 2
-        n_pairs = 1
-        while n_pairs:
-            n_pairs -= 1
-            one, other = (
-                min(pairs[n_pairs, 0], pairs[n_pairs, 1]),
-                max(pairs[n_pairs, 0], pairs[n_pairs, 1]),
-            )
-            if _is_settled(metric, tree, limit, parents, is_whole, one, other):
+        waiting[0, 0] = node if node >= tree.first_leaf else (2 * node + 2) * n_pieces - 1 + piece
+        waiting[0, 1] = node if node >= tree.first_leaf else 2 * node + 2
+        n_waiting = 1
+        while n_waiting:
+            n_waiting -= 1
+            one, other = waiting[n_waiting, 0], waiting[n_waiting, 1]
+            one, other = min(one, other), max(one, other)  # the first is then the larger node
+            if gap_between(metric, tree, one, other) > limit:
+                continue
+            if _are_joined(tree, parents, is_whole, one, other):
                 continue
             if one >= tree.first_leaf:
                 _link_leaves(metric, tree, points, limit, parents, is_whole, one, other, measured)
                 continue
-            # Halve the larger node. Its first half must come off the stack first: copies of a
-            # point make no links, so until the original is met, nothing would be settled.
             for child in (2 * one + 2, 2 * one + 1):
-                pairs[n_pairs, 0], pairs[n_pairs, 1] = child, other
-                n_pairs += 1
+                waiting[n_waiting, 0], waiting[n_waiting, 1] = child, other
+                n_waiting += 1
         _check_whole(tree, parents, is_whole, node)
 
 
 @borrowing_helper
-def _is_settled(
-    metric: Metric,
-    tree: KDTree,
-    limit: float,
-    parents: Integers,
-    is_whole: Flags,
-    one: int,
-    other: int,
-) -> bool:
+def _are_joined(tree: KDTree, parents: Integers, is_whole: Flags, one: int, other: int) -> bool:
     """Whether no link between the two nodes could change anything."""
-    if gap_between(metric, tree, one, other) > limit:
-        return True
     if tree.starts[one] == tree.stops[one] or tree.starts[other] == tree.stops[other]:
         return True
-    are_whole = _check_whole(tree, parents, is_whole, one) & _check_whole(
-        tree, parents, is_whole, other
-    )
-    return are_whole and find_root(parents, tree.starts[one]) == find_root(
-        parents, tree.starts[other]
-    )
+    if _check_whole(tree, parents, is_whole, one) & _check_whole(tree, parents, is_whole, other):
+        return _share_group(parents, tree.starts[one], tree.starts[other])
+    return False
 
 
 @borrowing_helper
@@ -106,13 +95,11 @@ def _check_whole(tree: KDTree, parents: Integers, is_whole: Flags, node: int) ->
     first, last = tree.starts[node], tree.stops[node]
     if not is_whole[node]:
         if node >= tree.first_leaf:
-            while first + 1 < last and find_root(parents, first) == find_root(parents, last - 1):
+            while first + 1 < last and _share_group(parents, first, last - 1):
                 last -= 1
             is_whole[node] = first + 1 >= last
         elif is_whole[2 * node + 1] and is_whole[2 * node + 2]:
-            is_whole[node] = first == last or find_root(parents, first) == find_root(
-                parents, last - 1
-            )
+            is_whole[node] = first == last or _share_group(parents, first, last - 1)
     return is_whole[node]
 
 
@@ -132,9 +119,7 @@ def _link_leaves(
         one, other = other, one
     first, last = tree.starts[other], tree.stops[other]
     for slot in range(tree.starts[one], tree.stops[one]):
-        if is_whole[other] and find_root(parents, slot) == find_root(parents, first):
-            continue
-        if _repeats_earlier(tree, slot, parents[slot]):  # which makes the same links
+        if is_whole[other] and _share_group(parents, slot, first):
             continue
         point = points[place_of(metric, tree, slot)]
         if gap_to_point(metric, tree, other, point) > limit:
@@ -152,8 +137,5 @@ def _link_leaves(
 
 
 @borrowing_helper
-def _repeats_earlier(tree: KDTree, slot: int, other: int) -> bool:
-    is_copy = other < slot
-    for column in range(len(tree.columns)):
-        is_copy &= tree.columns[column, slot] == tree.columns[column, other]
-    return is_copy
+def _share_group(parents: Integers, slot: int, other: int) -> bool:
+    return find_root(parents, slot) == find_root(parents, other)

@@ -7,7 +7,8 @@ itself, an undefined distance is infinite, and of tied seeds the earlier row goe
 """
 
 import math
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from clusterlib.core.arrays import Floats, Integers, TableLike
 from clusterlib.core.compiled import compile_when_large
-from clusterlib.core.estimator import StepRow
+from clusterlib.core.estimator import StepRow, with_parameters
 from clusterlib.core.kdtree import KDTree, thinned
 from clusterlib.core.parameters import check_integer, check_number
 from clusterlib.core.progress import progress
@@ -25,11 +26,12 @@ from clusterlib.core.table import Table
 from clusterlib.core.ties import is_at_most, is_less, is_tied, tie_limit
 from clusterlib.core.wording import format_number, shortened
 from clusterlib.density.dbscan import Cores
+from clusterlib.density.reach import work_of_searches
 from clusterlib.density.seeds import Seeds, offer, take_best
 from clusterlib.density.valleys import find_valleys, innermost_labels
 from clusterlib.similarity.estimator import MetricClusterer
 from clusterlib.similarity.metrics import Metric
-from clusterlib.similarity.neighbours import nearest_neighbours, search_tree, search_work
+from clusterlib.similarity.neighbours import has_boxes, nearest_neighbours, search_tree
 from clusterlib.similarity.space import Space
 
 _WORK_BETWEEN_PAUSES = 200_000_000
@@ -59,9 +61,7 @@ def core_distances(space: Space, min_samples: int, tree: KDTree | None = None) -
     return nearest_neighbours(space, min_samples - 1, tree=tree)[1][:, -1].copy()
 
 
-@compile_when_large(
-    work=lambda _, metric, tree, *rest: 5 * len(tree.order) * search_work(metric, tree)
-)
+@compile_when_large(work=lambda _, metric, tree, *rest: 1.5 * work_of_searches(metric, tree))
 def take_points(
     steps: tuple[int, int],
     metric: Metric,
@@ -78,8 +78,14 @@ def take_points(
         ordering.reachability[row] = reachability
         ordering.predecessors[row] = predecessor
         core_distance = ordering.core_distances[row]
-        if core_distance < np.inf:
+        is_copy = reachability == 0 and has_boxes(metric)  # its original made the same offers
+        if core_distance < np.inf and not is_copy:
             offer(seeds, tree, metric, row, points[row], core_distance, limit)
+
+
+def offered_reachability(distances: Floats, core_distance: Floats, max_eps: float) -> Floats:
+    """What a point offers at these distances; infinite beyond `max_eps`, or if it is no core."""
+    return np.where(is_at_most(distances, max_eps), np.maximum(distances, core_distance), np.inf)
 
 
 def optics(space: Space, tree: KDTree, min_samples: int, max_eps: float) -> Ordering:
@@ -95,6 +101,7 @@ def optics(space: Space, tree: KDTree, min_samples: int, max_eps: float) -> Orde
     return ordering
 
 
+@with_parameters
 class OPTICS(MetricClusterer):
     """Order the rows by density, and read clusters of different densities from that order.
 
@@ -142,30 +149,12 @@ class OPTICS(MetricClusterer):
     ([0, 1, 0, 1], [0, -1, 0, -1])
     """
 
-    _cores: Cores | None
-
-    def __init__(
-        self,
-        min_samples: int = 5,
-        *,
-        max_eps: float = math.inf,
-        eps: float | None = None,
-        xi: float = 0.05,
-        min_cluster_size: int | None = None,
-        metric: str | None = None,
-        p: float = 2,
-        asymmetric: Iterable[Hashable] | None = None,
-        categorical: Iterable[Hashable] | None = None,
-    ) -> None:
-        self.min_samples = min_samples
-        self.max_eps = max_eps
-        self.eps = eps
-        self.xi = xi
-        self.min_cluster_size = min_cluster_size
-        self.metric = metric
-        self.p = p
-        self.asymmetric = asymmetric
-        self.categorical = categorical
+    min_samples: int = 5
+    _: KW_ONLY
+    max_eps: float = math.inf
+    eps: float | None = None
+    xi: float = 0.05
+    min_cluster_size: int | None = None
 
     def _fit(self, table: Table) -> None:
         min_samples = check_integer("min_samples", self.min_samples)
@@ -218,11 +207,9 @@ class OPTICS(MetricClusterer):
 
     def offers(self, step: int) -> pd.DataFrame:
         """The arithmetic of a step: what its point offers each waiting point within `max_eps`."""
-        row, waiting = (
-            self.ordering_[self.chosen_steps(step)[0] - 1],
-            np.sort(self.ordering_[step:]),
-        )
-        distances, offered = (values[0] for values in self._offers([row], waiting))
+        row = self.ordering_[self.chosen_steps(step)[0] - 1]
+        waiting = np.sort(self.ordering_[step:])
+        (distances,), (offered,) = self._offers([row], waiting)
         columns = {"distance": distances, "reachability": offered}
         return pd.DataFrame(columns, self.row_names_.index[waiting])[offered < np.inf]
 
@@ -233,9 +220,8 @@ class OPTICS(MetricClusterer):
             waiting = np.sort(self.ordering_[step:])
             stride = max(1, _LARGEST_BLOCK // max(len(waiting), self.space_.points.shape[1]))
             for start in progress(range(done, step, stride), "seed list"):
-                offered = self._offers(self.ordering_[start : min(start + stride, step)], waiting)[
-                    1
-                ]
+                taken = self.ordering_[start : min(start + stride, step)]
+                _, offered = self._offers(taken, waiting)
                 best[waiting] = np.minimum(best[waiting], offered.min(axis=0))
             seeds, done = waiting[best[waiting] < np.inf], step
             seeds = seeds[_rising_with_ties(best[seeds])]
@@ -243,8 +229,8 @@ class OPTICS(MetricClusterer):
 
     def _offers(self, rows: Integers | list[int], waiting: Integers) -> tuple[Floats, Floats]:
         distances = self.space_.between(self.space_.points[rows], waiting)
-        offered = np.maximum(distances, self.core_distances_[rows, None])
-        return distances, np.where(is_at_most(distances, self._max_eps), offered, np.inf)
+        cores = self.core_distances_[rows, None]
+        return distances, offered_reachability(distances, cores, self._max_eps)
 
     def _count_steps(self) -> int:
         return len(self.ordering_)
@@ -260,17 +246,15 @@ class OPTICS(MetricClusterer):
                 "reachability": self.reachability_[row],
                 "from": names[self.predecessor_[row]] if self.predecessor_[row] >= 0 else "",
                 "core_distance": self.core_distances_[row],
-                "seeds": self._written(SeedList(seeds, reach)),
+                "seeds": self._written(seeds, reach),
                 "ties": names.members(tied) if len(tied) > 1 else "",
             }
 
-    def _written(self, seeds: SeedList) -> str:
+    def _written(self, rows: Integers, reach: Floats) -> str:
         def write(place: int) -> str:
-            return (
-                f"{self.row_names_[seeds.rows[place]]} ({format_number(seeds.reachability[place])})"
-            )
+            return f"{self.row_names_[rows[place]]} ({format_number(reach[place])})"
 
-        return shortened(range(len(seeds.rows)), ", ", "seeds", write)
+        return shortened(range(len(rows)), ", ", "seeds", write)
 
 
 def _rising_with_ties(values: Floats) -> Integers:

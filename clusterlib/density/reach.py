@@ -4,20 +4,32 @@ import numpy as np
 
 from clusterlib.core.arrays import NOISE, Flags, Floats, Integers, kernel_ready
 from clusterlib.core.compiled import borrowing_helper, compile_when_large
+from clusterlib.core.copies import Copies
 from clusterlib.core.kdtree import STACK_SIZE, KDTree, push_children, sibling
 from clusterlib.core.ties import tie_limit
 from clusterlib.similarity.metrics import PRECOMPUTED, Metric, distances_from
-from clusterlib.similarity.neighbours import gap_to_point, leaf_buffer, search_work
+from clusterlib.similarity.neighbours import gap_to_point, leaf_buffer, search_tree, search_work
 from clusterlib.similarity.space import Space
 
 _NONE = np.iinfo(np.int64).max
 
 
-def find_core_slots(space: Space, tree: KDTree, eps: float, min_samples: int) -> Flags:
+def distinct_tree(space: Space) -> tuple[KDTree, Copies]:
+    """A tree in which the first of some identical rows stands for them all."""
+    copies = Copies.of(space.columns.T if space.is_precomputed else space.points)
+    if len(copies.distinct) == len(space):
+        return search_tree(space), copies
+    tree = search_tree(space, copies.distinct)
+    return tree._replace(order=copies.distinct[tree.order]), copies
+
+
+def find_core_slots(
+    space: Space, tree: KDTree, copies: Copies, eps: float, min_samples: int
+) -> Flags:
     """Which slots of the tree hold a row with at least `min_samples` rows within `eps`."""
-    is_core = np.empty(len(space), dtype=bool)
-    wanted = min(min_samples, len(space) + 1)
-    arguments = (space.metric, tree, slot_points(space, tree), tie_limit(eps), wanted, is_core)
+    counts, is_core = np.bincount(copies.originals)[tree.order], np.empty(len(tree.order), bool)
+    points, wanted = slot_points(space, tree), min(min_samples, len(space) + 1)
+    arguments = (space.metric, tree, points, counts, tie_limit(eps), wanted, is_core)
     _mark_cores.in_blocks(tree.first_leaf + 1, *arguments, task="core points")
     return is_core
 
@@ -43,18 +55,19 @@ def place_of(metric: Metric, tree: KDTree, slot: int) -> int:
     return tree.order[slot] if metric.formula == PRECOMPUTED else slot
 
 
-def work_of_all_searches(start: int, stop: int, metric: Metric, tree: KDTree, *_: object) -> float:
+def work_of_searches(metric: Metric, tree: KDTree) -> float:
     """The work of one search from every row of the tree."""
     return len(tree.order) * search_work(metric, tree)
 
 
-@compile_when_large(work=work_of_all_searches)
+@compile_when_large(work=lambda start, stop, metric, tree, *_: work_of_searches(metric, tree))
 def _mark_cores(
     start: int,
     stop: int,
     metric: Metric,
     tree: KDTree,
     points: Floats,
+    counts: Integers,
     limit: float,
     wanted: int,
     is_core: Flags,
@@ -79,7 +92,7 @@ def _mark_cores(
                 first, last = tree.starts[node], tree.stops[node]
                 distances_from(metric, point, tree.columns, first, last, measured)
                 for other in range(last - first):
-                    count += int(measured[other] <= limit)
+                    count += counts[np.uint64(first + other)] * int(measured[other] <= limit)
             is_core[slot] = count >= wanted
 
 

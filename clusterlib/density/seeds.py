@@ -11,7 +11,7 @@ import numpy as np
 from clusterlib.core.arrays import Floats, Integers
 from clusterlib.core.compiled import borrowing_helper
 from clusterlib.core.kdtree import STACK_SIZE, KDTree, push_children, sibling
-from clusterlib.core.ties import is_less
+from clusterlib.core.ties import is_less, tie_limit
 from clusterlib.similarity.metrics import Metric, distances_from
 from clusterlib.similarity.neighbours import gap_to_point, leaf_buffer, precedes
 
@@ -74,34 +74,24 @@ def offer(
             continue
         first, last = tree.starts[node], tree.stops[node]
         distances_from(metric, point, tree.columns, first, last, seeds.measured)
-        if _accept(
-            seeds.reach[first:last], seeds.sources[first:last], seeds.measured, row, core, limit
-        ):
+        is_lowered = False
+        for slot in range(first, last):
+            distance, reach = seeds.measured[slot - first], seeds.reach[slot]
+            if distance < reach and distance <= limit and is_less(max(core, distance), reach):
+                seeds.reach[slot], seeds.sources[slot], is_lowered = max(core, distance), row, True
+        if is_lowered:
             _refresh(seeds, tree, node)
-
-
-@borrowing_helper
-def _accept(
-    reach: Floats, sources: Integers, measured: Floats, row: int, core: float, limit: float
-) -> int:
-    n_lowered = 0
-    for place in range(len(reach)):
-        offered = max(core, measured[place])
-        if (measured[place] <= limit) & is_less(offered, reach[place]):
-            reach[place], sources[place] = offered, row
-            n_lowered += 1
-    return n_lowered
 
 
 @borrowing_helper
 def _refresh(seeds: Seeds, tree: KDTree, node: int) -> None:
     """Bring a leaf up to date, and then the nodes above it."""
-    best, lowest, highest = len(tree.order), np.inf, _TAKEN
+    best, lowest, limit, highest = len(tree.order), np.inf, np.inf, _TAKEN
     for slot in range(tree.starts[node], tree.stops[node]):
         reach = seeds.reach[slot]
         highest = max(highest, reach)
-        if (reach != _TAKEN) & precedes(reach, tree.order[slot], lowest, best):
-            best, lowest = tree.order[slot], reach
+        if _TAKEN < reach <= limit and precedes(reach, tree.order[slot], lowest, best):
+            best, lowest, limit = tree.order[slot], reach, tie_limit(reach)
     while True:
         seeds.best_rows[node], seeds.lowest[node], seeds.highest[node] = best, lowest, highest
         if not node:

@@ -102,6 +102,12 @@ def test_offset_and_unit_change_nothing(offset, unit):
     assert model.predict(column(3, 5, 8) * unit + offset).tolist() == [0, -1, 1]
 
 
+def test_every_copy_counts_towards_min_samples(both_ways):
+    model = cl.DBSCAN(1, min_samples=4).fit(column(9, 0, 5, 0, 1, 5, 2, 0, 5, 9, 5, -1.5))
+    assert model.labels_.tolist() == [-1, 0, 1, 0, 0, 1, 0, 0, 1, -1, 1, -1]
+    assert model.core_sample_indices_.tolist() == [1, 2, 3, 4, 5, 7, 8, 10]
+
+
 def test_copies_of_one_point_take_linear_memory():
     X = np.zeros((100_000, 2))
     cl.DBSCAN(1).fit(X[:5000])

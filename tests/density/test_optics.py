@@ -3,6 +3,9 @@ import pytest
 from sklearn import cluster
 
 import clusterlib as cl
+from clusterlib.core.compiled import forcing
+from clusterlib.density import optics
+from clusterlib.density.seeds import offer
 from clusterlib.density.valleys import find_valleys, innermost_labels
 
 
@@ -39,7 +42,7 @@ def test_valleys_equal_scikit_learn(seed, xi):
     X = cl.datasets.make("nested_densities", seed=seed)[["x", "y"]]
     model = cl.OPTICS(3 + 2 * seed, xi=xi, max_eps=1 if seed % 2 else np.inf).fit(X)
     labels, valleys = cluster.cluster_optics_xi(
-        reachability=model.reachability_,
+        reachability=model.reachability_.round(12),  # the referee knows only exact ties
         predecessor=model.predecessor_,
         ordering=model.ordering_,
         min_samples=model.min_samples,
@@ -97,6 +100,29 @@ def test_copies_of_one_point_are_one_cluster():
     model = cl.OPTICS().fit(np.ones((50_000, 2)))
     assert not model.labels_.any()
     np.testing.assert_array_equal(model.ordering_, np.arange(50_000))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
+def test_a_pile_of_copies_among_other_rows(both_ways, metric):
+    X = np.random.default_rng(3).normal(size=(60, 2))
+    X[1::2] = 0.5
+    matrix = cl.pairwise_distances(X)
+    if metric == "precomputed":  # two rows that are 0 apart need not be alike
+        matrix[5, 0] = matrix[0, 5] = 0.01
+    model = cl.OPTICS(4, metric=metric).fit(matrix if metric == "precomputed" else X)
+    referee = cluster.OPTICS(min_samples=4, metric="precomputed")
+    with np.errstate(divide="ignore"):
+        referee.fit(matrix)
+    np.testing.assert_array_equal(model.ordering_, referee.ordering_)
+    np.testing.assert_allclose(model.reachability_, referee.reachability_)
+
+
+def test_copies_make_no_offers(monkeypatch):
+    offering = []
+    monkeypatch.setattr(optics, "offer", lambda *given: offering.append(given[3]) or offer(*given))
+    with forcing(compiled=False):
+        cl.OPTICS(3).fit(column(0, 0, 0, 0, 5, 6))
+    assert offering == [0, 4, 5]
 
 
 def test_fewer_rows_than_min_samples_are_noise():

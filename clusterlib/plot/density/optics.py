@@ -1,5 +1,6 @@
 """OPTICS in pictures."""
 
+import math
 from collections.abc import Hashable, Iterator
 from functools import partial
 
@@ -96,7 +97,7 @@ def _draw_bars(ax: Axes, model: OPTICS, labels: Integers, at_least: float = 0.0)
     """Draw as many bars as there are `labels`, and return the height of the axes."""
     heights, count = model.reachability_[model.ordering_], len(model.ordering_)
     top = 1.15 * max(heights[np.isfinite(heights)].max(initial=0), at_least) or 1.0
-    starts = np.arange(0, len(labels), -(-count // _MOST_BARS))
+    starts = np.arange(0, len(labels), math.ceil(count / _MOST_BARS))
     tallest = np.maximum.reduceat(heights[: len(labels)], starts)
     colours = np.char.add([*map(colour_of, labels[starts])], np.where(np.isinf(tallest), _PALE, ""))
     if count <= MOST_NAMED:
