@@ -18,7 +18,7 @@ MOST_MOVES = 1000
 SAME_TOP = 0.25
 _NEIGHBOURS = 8
 _CROSSINGS = 2  # tried between each two hills
-_PROBES, _ZOOMS = 9, 3
+_PROBES, _HALVINGS = 9, 4
 
 
 class Hills(NamedTuple):
@@ -106,12 +106,15 @@ def find_passes(landscape: Landscape, hills: Hills) -> pd.Series:
 
 def _lowest_on_lines(landscape: Landscape, starts: Floats, ends: Floats) -> Floats:
     """Probe each line evenly, then ever more closely on either side of its lowest probe."""
-    lines = np.arange(len(starts))
-    for _ in range(_ZOOMS):
-        probes = np.linspace(starts, ends, _PROBES)
-        heights = landscape.survey(np.concatenate(probes)).heights.reshape(_PROBES, -1)
-        lowest = heights.argmin(axis=0).clip(1, _PROBES - 2)
-        starts, ends = probes[lowest - 1, lines], probes[lowest + 1, lines]
+    shares = np.linspace(0, np.ones(len(starts)), _PROBES)  # of the way: by probe, then by line
+    heights = np.empty((0, len(starts)))
+    for halving in range(1, _HALVINGS + 2):
+        probes = starts + shares[len(heights) :, :, None] * (ends - starts)
+        found = landscape.survey(np.concatenate(probes)).heights
+        heights = np.vstack([heights, found.reshape(len(probes), -1)])
+        lowest = shares[heights.argmin(axis=0), np.arange(len(starts))]
+        step = 1 / (_PROBES - 1) / 2**halving
+        shares = np.vstack([shares, np.clip([lowest - step, lowest + step], 0, 1)])
     return heights.min(axis=0)
 
 

@@ -1,5 +1,7 @@
 """Rules of thumb for DENCLUE's bandwidth and noise level. Neither depends on the unit."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
@@ -31,7 +33,7 @@ def choose_bandwidth(points: Floats) -> float:
         return float(pdist(rows).min() / 6)
     is_line = np.count_nonzero(np.ptp(rows, axis=0)) == 1  # where chance gaps break clusters most
     many = max(2, int(len(rows) ** (2 / 3 if is_line else 1 / 2)))
-    few, sample = max(many // 4 + 1, min(many, 5)), rows[:: -(-len(rows) // _SAMPLE)]
+    few, sample = max(many // 4 + 1, min(many, 5)), _sample(rows)
     near, far = np.median(KDTree(rows, balanced_tree=False).query(sample, [few, many])[0], axis=0)
     return float(far / 2 * (1.0 if is_line else min(near / (_CURVE_RATIO * far), 1.0) ** 2))
 
@@ -56,5 +58,9 @@ def choose_level(landscape: Landscape, hills: Hills, passes: pd.Series) -> float
 def _typical_height(landscape: Landscape) -> float:
     """The median after one move, since in many columns no row itself lies on high ground."""
     rows = np.arange(len(landscape.counts)).repeat(landscape.counts.astype(int))
-    sample = landscape.sources[rows[:: -(-len(rows) // _SAMPLE)]]
+    sample = landscape.sources[_sample(rows)]
     return float(np.median(landscape.survey(landscape.survey(sample).means).heights))
+
+
+def _sample(rows: np.ndarray) -> np.ndarray:
+    return rows[:: math.ceil(len(rows) / _SAMPLE)]

@@ -7,6 +7,7 @@ density integrates to 1. Inside, lengths are in bandwidths and densities are sum
 """
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,10 +19,9 @@ from clusterlib.core.arrays import (
     Floats,
     Integers,
     TableLike,
-    central_value,
     number_by_first_row,
 )
-from clusterlib.core.estimator import Clusterer, StepRow, Steps
+from clusterlib.core.estimator import Clusterer, StepRow, Steps, with_parameters
 from clusterlib.core.parameters import check_choice, check_number
 from clusterlib.core.table import Table
 from clusterlib.core.ties import is_at_most
@@ -60,6 +60,7 @@ def denclue(points: Floats, level: float | None) -> Relief:
     return Relief(landscape, hills, passes, level, join_hills(hills, passes, level))
 
 
+@with_parameters
 class DENCLUE(Clusterer):
     """Find clusters of any shape as the high ground of a smooth density.
 
@@ -98,28 +99,24 @@ class DENCLUE(Clusterer):
     ([0, 0, 1, 1, -1], [0.5, 10.5, 30.0])
     """
 
-    def __init__(
-        self, bandwidth: float | str = "auto", *, min_density: float | str = "auto"
-    ) -> None:
-        self.bandwidth = bandwidth
-        self.min_density = min_density
+    bandwidth: float | str = "auto"
+    _: KW_ONLY
+    min_density: float | str = "auto"
 
     def _fit(self, table: Table) -> None:
         bandwidth = _unless_auto("bandwidth", self.bandwidth, above=0)
         min_density = _unless_auto("min_density", self.min_density, at_least=0)
-        self.points_ = self._coordinates(table).copy()
-        self._origin = central_value(self.points_)
-        self.bandwidth_ = bandwidth or choose_bandwidth(self.points_ - self._origin)
-        n_rows, n_columns = self.points_.shape
+        centred, self._origin = self._centred_coordinates(table)
+        self.bandwidth_ = bandwidth or choose_bandwidth(centred)
+        self._starts = self._in_bandwidths(centred)
         # The logarithm of n·hᵈ·(2π)^(d/2), which itself can overflow.
-        self._log_divisor = np.log(n_rows) + n_columns * np.log(
-            self.bandwidth_ * np.sqrt(2 * np.pi)
-        )
+        bump_width = self.bandwidth_ * np.sqrt(2 * np.pi)
+        self._log_divisor = np.log(len(table)) + self.n_features_in_ * np.log(bump_width)
         level = None if min_density is None else _times_exp(min_density, self._log_divisor)
-        self._relief = relief = denclue(points := self._scaled(self.points_), level)
+        self._relief = relief = denclue(self._starts, level)
 
         self.min_density_ = float(min_density or self._as_density(relief.level))
-        hills = hills_reached(relief.landscape, relief.hills, points)
+        hills = hills_reached(relief.landscape, relief.hills, self._starts)
         self._hill_order = order = pd.unique(np.append(hills, range(len(relief.groups))))
         self._numbers = np.argsort(order)
         self.attractors_ = self._unscaled(relief.hills.tops[order])
@@ -129,7 +126,7 @@ class DENCLUE(Clusterer):
 
     def predict(self, X: TableLike) -> Integers:
         """The cluster that each row climbs to; noise if it is over six bandwidths from all rows."""
-        points = self._scaled(self._numbers_of(X))
+        points = self._in_bandwidths(self._numbers_of(X) - self._origin)
         hills = hills_reached(self._relief.landscape, self._relief.hills, points)
         return np.where(hills == NOISE, NOISE, self.attractor_labels_[self._numbers[hills]])
 
@@ -139,20 +136,25 @@ class DENCLUE(Clusterer):
 
     def density_at(self, points: Floats) -> Floats:
         """The fitted density at bare coordinates, in the fitted order of the columns."""
-        return self._as_density(self._relief.landscape.survey(self._scaled(points)).heights)
+        return self._as_density(self._heights(self._in_bandwidths(points - self._origin)))
+
+    @property
+    def points_(self) -> Floats:
+        """The fitted rows."""
+        check_is_fitted(self)
+        return self._unscaled(self._starts)
 
     def climb_paths(self, steps: Steps = None) -> Floats:
         """Positions by climb, move and column. Step 1 is the first row's climb."""
-        starts = self._scaled(self.points_[np.array(self.chosen_steps(steps)) - 1])
-        return self._unscaled(trails(self._relief.landscape, starts)).swapaxes(0, 1)
+        return self._unscaled(self._trails(steps))
 
     def climb_table(self, step: int) -> pd.DataFrame:
         """The arithmetic of one row's climb: at each position, the sum of bumps and the density."""
-        path = self.climb_paths(step)[0]
-        heights = self._relief.landscape.survey(self._scaled(path)).heights
-        table = pd.DataFrame(path, columns=self.schema_.names).rename_axis("move")
-        sums = pd.DataFrame({"sum_of_bumps": heights, "density": self._as_density(heights)})
-        return pd.concat([table, sums.rename_axis("move")], axis=1)
+        path = self._trails(step)[0]
+        heights = self._heights(path)
+        columns = [*self.schema_.names, "sum_of_bumps", "density"]
+        cells = np.column_stack([self._unscaled(path), heights, self._as_density(heights)])
+        return pd.DataFrame(cells, columns=columns).rename_axis("move")
 
     def pass_table(self) -> pd.DataFrame:
         """For neighbouring attractors, the lowest density on the best path found between them."""
@@ -169,13 +171,20 @@ class DENCLUE(Clusterer):
         table = self._new_rows(X)
         return self.schema_.numbers(table)
 
-    def _scaled(self, points: Floats) -> Floats:
-        if np.abs(points - self._origin).max() / _MOST_BANDWIDTHS > self.bandwidth_:
+    def _trails(self, steps: Steps) -> Floats:
+        rows = np.array(self.chosen_steps(steps)) - 1
+        return trails(self._relief.landscape, self._starts[rows]).swapaxes(0, 1)
+
+    def _heights(self, points: Floats) -> Floats:
+        return self._relief.landscape.survey(points).heights
+
+    def _in_bandwidths(self, centred: Floats) -> Floats:
+        if np.abs(centred).max() / _MOST_BANDWIDTHS > self.bandwidth_:
             raise ValueError(
                 f"Rows lie over {_MOST_BANDWIDTHS:g} times bandwidth={self.bandwidth_:g} apart. "
                 "Raise the bandwidth, or drop the outliers."
             )
-        return (points - self._origin) / self.bandwidth_
+        return centred / self.bandwidth_
 
     def _unscaled(self, points: Floats) -> Floats:
         return points * self.bandwidth_ + self._origin
@@ -193,7 +202,7 @@ class DENCLUE(Clusterer):
             yield {
                 "step": step,
                 "point": self.row_names_[step - 1],
-                "density": self.density_at(self.points_[[step - 1]])[0],
+                "density": self._as_density(self._heights(self._starts[[step - 1]])[0]),
                 "attractor": f"A{attractor + 1}",
                 "at": format_point(self.attractors_[attractor]),
                 "attractor_density": top_densities[attractor],

@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from clusterlib.core.arrays import Floats, Integers
-from clusterlib.core.threads import one_blas_thread, run_in_threads, thread_count
+from clusterlib.core.threads import run_in_threads, thread_count
 
 REACH = 6.0  # farther away, a bump is below 2e-8 and is left out
 MOST_EXACT = 1000  # of more distinct rows, those in one small cube share a bump
@@ -59,9 +59,8 @@ class Landscape:
         """At each point: the sum of the bumps, and the mean of the rows weighted by them."""
         survey = Survey(np.zeros(len(points)), points.copy())
         blocks = self._blocks(points, np.arange(len(points)), np.arange(len(self.sources)))
-        with one_blas_thread():
-            while calls := [partial(self._add_up, survey, *block) for block in islice(blocks, 256)]:
-                run_in_threads(calls)
+        while calls := [partial(self._add_up, survey, *block) for block in islice(blocks, 256)]:
+            run_in_threads(calls)
         return survey
 
     def _blocks(

@@ -67,13 +67,11 @@ def _placed(model: DENCLUE, points: Floats) -> Floats:
 
 def _draw_landscape(ax: Axes, model: DENCLUE, labels: Integers | None) -> None:
     draw_points(ax, _plane(model), labels)
-    points, bandwidth = model.points_, model.bandwidth_
+    points, margin = model.points_, 3 * model.bandwidth_
+    low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
     if points.shape[1] == 1:
-        _draw_curve(
-            ax, model, np.linspace(points.min() - 3 * bandwidth, points.max() + 3 * bandwidth, 600)
-        )
+        _draw_curve(ax, model, np.linspace(low[0], high[0], 600))
     elif points.shape[1] == 2:
-        low, high = points.min(axis=0) - 3 * bandwidth, points.max(axis=0) + 3 * bandwidth
         _draw_contours(ax, model, *np.meshgrid(*np.linspace(low, high, _MESH).T))
     x, y = _placed(model, model.attractors_).T
     style: Any = {"marker": "*", "color": "white", "edgecolors": INK, "linewidths": 0.8}
@@ -96,16 +94,8 @@ def _draw_curve(ax: Axes, model: DENCLUE, x: Floats) -> None:
 def _draw_contours(ax: Axes, model: DENCLUE, x: Floats, y: Floats) -> None:
     density = model.density_at(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
     if (peak := density.max()) > 0:
-        ax.contourf(
-            x,
-            y,
-            density / peak,
-            np.linspace(0.04, 1, 9),
-            cmap="Greys",
-            vmin=-0.1,
-            vmax=2.5,
-            zorder=0,
-        )
+        shades: Any = {"cmap": "Greys", "vmin": -0.1, "vmax": 2.5, "zorder": 0}
+        ax.contourf(x, y, density / peak, np.linspace(0.04, 1, 9), **shades)
     if density.min() < model.min_density_ < peak:
         shore: Any = {"colors": INK, "linestyles": "--", "linewidths": 0.8, "zorder": 4}
         ax.contour(x, y, density, [model.min_density_], **shore)
