@@ -37,5 +37,11 @@ WORKLOADS = [
     # differ by design, so on duplicates R is only a yardstick.
     *(replace(case, agree=None) if case.group == "duplicates" else case for case in VARIANTS),
     BASE.but("50-columns", data=data.blobs(50, spread=2), rows=10_000),
-    BASE.but("jarvis-patrick", ours=our_jarvis_patrick, peers={"R dbscan": r_jarvis_patrick}),
+    replace(
+        BASE,
+        name="jarvis_patrick/2-columns",
+        ours=our_jarvis_patrick,
+        peers={"R dbscan": r_jarvis_patrick},
+        growth=True,
+    ),
 ]

@@ -9,13 +9,14 @@ With k neighbours and m parts, a start takes time n·k·log m + m² in few dimen
 
 import math
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from clusterlib.core.arrays import Integers, TableLike, number_by_first_row
-from clusterlib.core.estimator import StepRow
+from clusterlib.core.estimator import StepRow, with_parameters
 from clusterlib.core.parameters import (
     check_choice,
     check_cluster_count,
@@ -63,6 +64,7 @@ def merge_parts(graph: WeightedGraph, parts: Integers, n_clusters: int, rules: R
     return Run(parts, merges, merging.normalised_cut())
 
 
+@with_parameters
 class Chameleon(MetricClusterer):
     """Find a given number of clusters of any shape and density, by merging parts of a graph.
 
@@ -112,34 +114,15 @@ class Chameleon(MetricClusterer):
     1.0
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        n_neighbors: int | str = "auto",
-        alpha: float = 2.0,
-        n_parts: int | str = "auto",
-        inner_cut: str = "estimate",
-        small_share: float = 0.15,
-        n_init: int | str = "auto",
-        metric: str | None = None,
-        p: float = 2,
-        asymmetric: Any = None,
-        categorical: Any = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_neighbors = n_neighbors
-        self.alpha = alpha
-        self.n_parts = n_parts
-        self.inner_cut = inner_cut
-        self.small_share = small_share
-        self.n_init = n_init
-        self.metric = metric
-        self.p = p
-        self.asymmetric = asymmetric
-        self.categorical = categorical
-        self.random_state = random_state
+    n_clusters: int = 2
+    _: KW_ONLY
+    n_neighbors: int | str = "auto"
+    alpha: float = 2.0
+    n_parts: int | str = "auto"
+    inner_cut: str = "estimate"
+    small_share: float = 0.15
+    n_init: int | str = "auto"
+    random_state: Any = 0
 
     def _fit(self, table: Table) -> None:
         space = self._measure(table)

@@ -5,8 +5,6 @@ neighbors", IEEE Transactions on Computers 22(11), 1973.
 After the neighbour search, time n·k² and memory n·k.
 """
 
-from typing import Any
-
 from clusterlib.core.disjoint_sets import components
 from clusterlib.core.table import Table
 from clusterlib.graph.lists import listed_pairs
@@ -42,23 +40,6 @@ class JarvisPatrick(SharedNeighbourClusterer):
     >>> cl.JarvisPatrick(2, min_shared=1).fit_predict([[0], [1], [3], [50], [60], [80], [200]])
     array([0, 0, 0, 1, 1, 1, 2])
     """
-
-    def __init__(
-        self,
-        n_neighbors: int | str = "auto",
-        *,
-        min_shared: int | str = "auto",
-        metric: str | None = None,
-        p: float = 2,
-        asymmetric: Any = None,
-        categorical: Any = None,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.min_shared = min_shared
-        self.metric = metric
-        self.p = p
-        self.asymmetric = asymmetric
-        self.categorical = categorical
 
     def _fit(self, table: Table) -> None:
         is_link = self._link(table, usual_share=0.35)

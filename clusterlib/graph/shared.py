@@ -8,6 +8,7 @@ Given the lists, the counting takes time n·k² and memory n·k.
 
 import math
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ import pandas as pd
 
 from clusterlib.core.arrays import NOISE, Flags, Integers, TableLike
 from clusterlib.core.compiled import compile_when_large
-from clusterlib.core.estimator import StepRow, Steps
+from clusterlib.core.estimator import StepRow, Steps, with_parameters
 from clusterlib.core.memory import require_memory
 from clusterlib.core.schema import Schema
 from clusterlib.core.table import Table, as_table
@@ -122,18 +123,20 @@ def snn_similarity(
     return pd.DataFrame(matrix, space.index, space.index) if table.is_labelled else matrix
 
 
+@with_parameters
 class SharedNeighbourClusterer(MetricClusterer):
     """A method that links points with enough shared neighbours. Each row is one step."""
 
-    n_neighbors: Any
-    min_shared: Any
+    n_neighbors: int | str = "auto"
+    _: KW_ONLY
+    min_shared: int | str = "auto"
 
     def _link(self, table: Table, usual_share: float) -> Flags:
         """Build `graph_`, and mark the entries of its lists that share enough."""
         self.graph_ = graph = SharedGraph(self._measure(table), self.n_neighbors)
         self.n_neighbors_ = graph.k
         self.min_shared_ = given_or(int(usual_share * graph.k), "min_shared", self.min_shared, 0)
-        longest = graph.k if self.n_neighbors == "auto" else self.n_neighbors
+        longest = given_or(graph.k, "n_neighbors", self.n_neighbors)
         if self.min_shared != "auto" and self.min_shared_ >= longest:
             raise ValueError(
                 f"min_shared={self.min_shared} can never be met: with n_neighbors={longest}, two "

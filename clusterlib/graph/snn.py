@@ -6,6 +6,7 @@ After the neighbour search, time n·k² and memory n·k.
 """
 
 import math
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from clusterlib.core.arrays import NOISE, Flags, Integers, number_by_first_row
 from clusterlib.core.disjoint_sets import components
-from clusterlib.core.estimator import StepRow
+from clusterlib.core.estimator import StepRow, with_parameters
 from clusterlib.core.parameters import check_choice, check_number
 from clusterlib.core.table import Table
 from clusterlib.core.ties import tie_limit
@@ -41,6 +42,7 @@ def connect_through_cores(
     return number_by_first_row(np.where(is_core | is_kept.any(axis=1), groups, NOISE))
 
 
+@with_parameters
 class SNN(SharedNeighbourClusterer):
     """Find clusters of unequal density, and noise, from shared nearest neighbours.
 
@@ -85,30 +87,11 @@ class SNN(SharedNeighbourClusterer):
     array([ 0,  0,  0,  1,  1,  1, -1])
     """
 
-    def __init__(
-        self,
-        n_neighbors: int | str = "auto",
-        *,
-        min_shared: int | str = "auto",
-        method: str = "dbscan",
-        min_samples: int | str = "auto",
-        core_fraction: float = 0.7,
-        noise_fraction: float = 0.1,
-        metric: str | None = None,
-        p: float = 2,
-        asymmetric: Any = None,
-        categorical: Any = None,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.min_shared = min_shared
-        self.method = method
-        self.min_samples = min_samples
-        self.core_fraction = core_fraction
-        self.noise_fraction = noise_fraction
-        self.metric = metric
-        self.p = p
-        self.asymmetric = asymmetric
-        self.categorical = categorical
+    _: KW_ONLY
+    method: str = "dbscan"
+    min_samples: int | str = "auto"
+    core_fraction: float = 0.7
+    noise_fraction: float = 0.1
 
     def _fit(self, table: Table) -> None:
         self._check_method()
@@ -120,10 +103,9 @@ class SNN(SharedNeighbourClusterer):
 
     def _check_method(self) -> None:
         check_choice("method", self.method, _OWN_PARAMETERS)
-        defaults = SNN().get_params()
         for method, names in _OWN_PARAMETERS.items():
             for name in names:
-                if method != self.method and getattr(self, name) != defaults[name]:
+                if method != self.method and getattr(self, name) != getattr(SNN, name):
                     raise ValueError(f"{name} has no effect here. Use method={method!r}.")
 
     def _by_density(self, is_link: Flags) -> Integers:
