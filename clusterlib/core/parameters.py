@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from clusterlib.core.arrays import Floats
+from clusterlib.core.wording import counted
 
 
 def check_integer(name: str, value: Any, at_least: int = 1) -> int:
@@ -57,8 +58,8 @@ def check_cluster_count(value: Any, points: Floats, name: str = "n_clusters") ->
     while (distinct := _count_distinct(points[:looked_at])) < wanted:
         if looked_at >= len(points):
             raise ValueError(
-                f"{name}={wanted} asks for more clusters than the table's {distinct} distinct "
-                f"row{'s' * (distinct != 1)} (n_samples={len(points)}). "
+                f"{name}={wanted} asks for more clusters than the table's "
+                f"{counted(distinct, 'distinct row')} (n_samples={len(points)}). "
                 f"Set {name} to {distinct} or fewer."
             )
         looked_at *= 8

@@ -15,12 +15,13 @@ from clusterlib.core.arrays import Floats
 from clusterlib.core.compiled import kernel_helper
 
 TOLERANCE = 1e-10
+_TWICE = np.float64(2 * TOLERANCE)  # uncompiled, a Python float times a NumPy bool is slow
 
 
 @kernel_helper
 def tie_limit(value: Any) -> Any:
     """The largest number that still ties with `value`."""
-    return value * (1 + TOLERANCE - 2 * TOLERANCE * (value < 0))
+    return value * (1 + TOLERANCE - _TWICE * (value < 0))
 
 
 @kernel_helper
@@ -33,7 +34,7 @@ def is_less(first: Any, second: Any) -> Any:
 def is_at_most(first: Any, second: Any) -> Any:
     """Whether `first` is smaller or tied.
 
-    >>> 0.4 - 0.3 <= 0.1, is_at_most(0.4 - 0.3, 0.1)
+    >>> 0.4 - 0.3 <= 0.1, bool(is_at_most(0.4 - 0.3, 0.1))
     (False, True)
     """
     return first <= tie_limit(second)

@@ -35,6 +35,15 @@ def format_point(coordinates: Sequence[Any] | Any) -> str:
     return f"({shortened(list(coordinates), ', ', 'values', format_cell)})"
 
 
+def counted(count: int, noun: str) -> str:
+    """A number of things.
+
+    >>> counted(1, "row"), counted(2500, "row")
+    ('1 row', '2,500 rows')
+    """
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def cluster_name(label: int) -> str:
     """The course counts clusters from 1, so label 0 is C1."""
     return "noise" if label == NOISE else f"C{label + 1}"

@@ -54,6 +54,19 @@ def all_merges(space: Space, linkage: str) -> Merges:
     return merges.after_copies(copies)
 
 
+def cluster_distances(space: Space, labels: Integers, linkage: str) -> Floats:
+    """The distances between the clusters 0, 1, 2, ..., straight from the linkage's definition."""
+    if rule := _OVER_PAIRS.get(linkage):
+        to_rows = pd.DataFrame(space.matrix()).groupby(labels).agg(rule)
+        distances = to_rows.T.groupby(labels).agg(rule).to_numpy(copy=True)
+        np.fill_diagonal(distances, 0.0)
+        return distances
+    centres = pd.DataFrame(space.points - central_value(space.points)).groupby(labels).mean()
+    distances, sizes = replace(space, points=centres.to_numpy()).matrix(), np.bincount(labels)
+    weights = 2 * np.outer(sizes, sizes) / np.add.outer(sizes, sizes)
+    return distances * np.sqrt(weights) if linkage == "ward" else distances
+
+
 @with_parameters
 class AGNES(Hierarchy):
     """Agglomerative nesting: merge the closest two clusters, again and again.
@@ -153,22 +166,8 @@ class AGNES(Hierarchy):
     def distance_table(self, step: int) -> pd.DataFrame:
         """The arithmetic of one step: the distances between the clusters that it chooses from."""
         labels = self._labels_before(step)
-        if self.linkage_ in _OVER_PAIRS:
-            rule = _OVER_PAIRS[self.linkage_]
-            to_rows = pd.DataFrame(self.space_.matrix()).groupby(labels).agg(rule)
-            distances = to_rows.T.groupby(labels).agg(rule).to_numpy(copy=True)
-        else:
-            distances = self._between_centres(labels)
-        np.fill_diagonal(distances, 0.0)
         names = [self.row_names_.members(rows) for rows in _members(labels)]
-        return pd.DataFrame(distances, names, names)
-
-    def _between_centres(self, labels: Integers) -> Floats:
-        points, sizes = self.space_.points, np.bincount(labels)
-        centres = pd.DataFrame(points - central_value(points)).groupby(labels).mean().to_numpy()
-        distances = replace(self.space_, points=centres).matrix()
-        weights = 2 * np.outer(sizes, sizes) / np.add.outer(sizes, sizes)
-        return distances * np.sqrt(weights) if self.linkage_ == "ward" else distances
+        return pd.DataFrame(cluster_distances(self.space_, labels, self.linkage_), names, names)
 
     def _labels_before(self, step: int) -> Integers:
         return self._labels(len(self.space_) + 1 - self.chosen_steps(step)[0])

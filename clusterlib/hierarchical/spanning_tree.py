@@ -25,12 +25,16 @@ _LONGEST_BATCH = 500_000_000
 
 
 class Outside(NamedTuple):
-    """The rows that the tree has yet to reach, and the shortest edge from it to each."""
+    """The rows that the tree has yet to reach, and the shortest edge from it to each.
+
+    They stand at the front of each array, and the rows already reached behind them.
+    """
 
     rows: Integers
     columns: Floats
     lengths: Floats
     orders: Integers  # the edge, as its `pair_order`
+    from_newest: Floats  # the distance from the row that was reached last
 
 
 def single_linkage(space: Space, chosen: Integers) -> Merges:
@@ -61,11 +65,12 @@ def prim(space: Space, chosen: Integers) -> tuple[Integers, Floats]:
     """The edges, as `pair_order`s, and their lengths, in the order in which the tree grows."""
     count = len(chosen)
     columns = space.columns.take(chosen, axis=1)
-    outside = Outside(np.arange(count), columns, np.full(count, np.inf), np.zeros(count, int))
+    lengths, orders = np.full(count, np.inf), np.zeros(count, int)
+    outside = Outside(np.arange(count), columns, lengths, orders, np.empty(count))
     batch = max(1, _LONGEST_BATCH // columns.size)
     for start in progress(range(count - 1, 0, -batch), "spanning tree"):
         grow_tree(space.metric, space.points, chosen, outside, start, max(start - batch, 0))
-    return outside.orders[:-1], outside.lengths[:-1]
+    return orders[:-1], lengths[:-1]
 
 
 @compile_when_large(
@@ -74,25 +79,33 @@ def prim(space: Space, chosen: Integers) -> tuple[Integers, Floats]:
 def grow_tree(
     metric: Metric, points: Floats, chosen: Integers, outside: Outside, start: int, stop: int
 ) -> None:
-    """Reach the nearest row, again and again. Rows reached are moved behind those outside."""
-    rows, lengths, orders, measured = outside.rows, outside.lengths, outside.orders, np.empty(start)
-    for count in range(start, stop, -1):
-        newest = rows[count]
-        distances_from(metric, points[chosen[newest]], outside.columns, 0, count, measured)
-        for place in range(count):
-            order = pair_order(newest, rows[place])
-            is_better = precedes(measured[place], order, lengths[place], orders[place])
-            lengths[place] = measured[place] if is_better else lengths[place]
-            orders[place] = order if is_better else orders[place]
-        nearest = first_in_order(lengths[:count], orders[:count])[0]
-        _swap(outside, nearest, count - 1)
+    """Reach the nearest row, again and again, while the number outside falls to `stop`."""
+    for n_outside in range(start, stop, -1):
+        newest = outside.rows[n_outside]
+        point = points[chosen[newest]]
+        distances_from(metric, point, outside.columns, 0, n_outside, outside.from_newest)
+        keep_shorter_links(outside, n_outside, newest)
+        reach_nearest(outside, n_outside)
 
 
 @borrowing_helper
-def _swap(outside: Outside, place: int, other: int) -> None:
-    rows, columns, lengths, orders = outside
-    rows[place], rows[other] = rows[other], rows[place]
-    lengths[place], lengths[other] = lengths[other], lengths[place]
-    orders[place], orders[other] = orders[other], orders[place]
+def keep_shorter_links(outside: Outside, n_outside: int, newest: int) -> None:
+    """Link each row outside to the newest row, if that beats the link that it has."""
+    rows, _, lengths, orders, from_newest = outside
+    for place in range(n_outside):
+        order = pair_order(newest, rows[place])
+        is_better = precedes(from_newest[place], order, lengths[place], orders[place])
+        lengths[place] = from_newest[place] if is_better else lengths[place]
+        orders[place] = order if is_better else orders[place]
+
+
+@borrowing_helper
+def reach_nearest(outside: Outside, n_outside: int) -> None:
+    """Swap the row with the shortest link and the last row outside."""
+    rows, columns, lengths, orders, _ = outside
+    nearest, last = first_in_order(lengths[:n_outside], orders[:n_outside])[0], n_outside - 1
+    rows[nearest], rows[last] = rows[last], rows[nearest]
+    lengths[nearest], lengths[last] = lengths[last], lengths[nearest]
+    orders[nearest], orders[last] = orders[last], orders[nearest]
     for values in columns:
-        values[place], values[other] = values[other], values[place]
+        values[nearest], values[last] = values[last], values[nearest]

@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.patheffects import withStroke
 
 from clusterlib.core.arrays import NOISE, Floats, Integers, TableLike
-from clusterlib.core.wording import cluster_name, format_cell
+from clusterlib.core.wording import cluster_name, counted, format_cell
 from clusterlib.plot.plane import Plane
 from clusterlib.plot.style import (
     GREY,
@@ -73,7 +73,9 @@ def clusters(
         draw_centres(ax, plane.place(centres))
     if title is None:
         count = 0 if codes is None else len(set(codes.tolist()) - {NOISE})
-        title = f"{len(plane.xy):,} rows" + f" in {count} cluster{'s' * (count > 1)}" * (count > 0)
+        title = counted(len(plane.xy), "row") + (
+            f" in {counted(count, 'cluster')}" if count else ""
+        )
     ax.set_title(literal(title))
     if legend and codes is not None:
         add_legend(ax)

@@ -117,7 +117,7 @@ def _as_distance(metric: Metric, total: float) -> float:
 
 
 @compile_when_large(
-    work=lambda _, stop, metric, tree, *rest: stop * 2 * search_work(metric, tree) + rest[-1].size
+    work=lambda _, stop, metric, tree, *rest: 1.5 * stop * search_work(metric, tree) + rest[-1].size
 )
 def _search(
     start: int,

@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from clusterlib.core.arrays import Flags, Floats, kernel_ready
+from clusterlib.core.arrays import Flags, Floats, TableLike, kernel_ready
 from clusterlib.core.kinds import Kind
 from clusterlib.core.memory import require_memory
 from clusterlib.core.parameters import check_choice, check_number
 from clusterlib.core.schema import Schema, refuse_empty_rows
-from clusterlib.core.table import Table
+from clusterlib.core.table import Table, as_table
 from clusterlib.similarity import metrics
 from clusterlib.similarity.given import given_distances, given_matrix
 from clusterlib.similarity.metrics import Metric, fill_matrix
@@ -68,6 +68,19 @@ class Space:
         if name in _PER_COLUMN and not allow_missing:
             space.refuse_undefined(space)
         return space
+
+    @classmethod
+    def of_rows(
+        cls,
+        X: TableLike,
+        metric: str | None,
+        p: float = 2,
+        asymmetric: Any = None,
+        categorical: Any = None,
+    ) -> Self:
+        """The same, from the arguments of a public function."""
+        table = as_table(X)
+        return cls.of(table, Schema.of(table, categorical), metric, p, asymmetric)
 
     def __len__(self) -> int:
         return len(self.points)

@@ -80,12 +80,8 @@ def _draw_parties(ax: Axes, plane: Plane, details: MoveDetails, step: int) -> No
 def _tell(model: DIANA, details: MoveDetails, means: pd.DataFrame) -> str:
     names = model.row_names_
     if details.moved is None:
-        parts = (
-            names.members(np.sort(part)) for part in (details.splinter_group, details.old_party)
-        )
-        return "nobody else gains by moving. The cluster splits into {{{}}} and {{{}}}.".format(
-            *parts
-        )
+        new, old = names.members(np.sort(details.splinter_group)), names.members(details.old_party)
+        return f"nobody else gains by moving. The cluster splits into {{{new}}} and {{{old}}}."
     mover, figures = names[details.moved], [format_number(x) for x in means.loc[details.moved]]
     if len(details.splinter_group) == 1:
         told = (
@@ -97,6 +93,6 @@ def _tell(model: DIANA, details: MoveDetails, means: pd.DataFrame) -> str:
             f"point {mover} is on average {figures[0]} from the rest of the old party and only "
             f"{figures[1]} from the splinter group, so it moves."
         )
-    return told + f" Tied with it, but later: {names.members(details.tied)}." * bool(
-        len(details.tied)
-    )
+    if len(details.tied):
+        told += f" Tied with it, but later: {names.members(details.tied)}."
+    return told

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from clusterlib.core.arrays import Floats, Integers
 from clusterlib.core.parameters import check_integer
 from clusterlib.core.ties import is_at_most
+from clusterlib.core.wording import counted
 from clusterlib.hierarchical.hierarchy import Hierarchy
 from clusterlib.plot.scatter import MOST_NAMED
 from clusterlib.plot.style import GREY, INK, axes_or_new, colour_of, literal
@@ -71,7 +72,7 @@ def dendrogram(
     ax, count = axes_or_new(ax), labels.max() + 1
     draw_tree(ax, model, layout, labels, len(labels) - count, INK)
     _draw_cut(ax, model.linkage_matrix_[:, 2], len(labels) - count)
-    counts = f"{len(labels):,} rows in {count:,} cluster{'s' * int(count > 1)}"
+    counts = f"{counted(len(labels), 'row')} in {counted(count, 'cluster')}"
     ax.set_title(literal(f"{type(model).__name__}: {counts}" if title is None else title))
     return ax
 
