@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -24,8 +24,7 @@ _GAP_REMEDY = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
+class Column(NamedTuple):
     """What a fit remembers of a column."""
 
     name: Hashable
@@ -105,7 +104,7 @@ class Schema:
         for position, known in enumerate(columns):
             if known.kind is Kind.NOMINAL and known.levels is not None:
                 found = Column.of(table.frame.iloc[:, position], known.kind).levels
-                columns[position] = replace(known, levels=known.levels.append(found).unique())
+                columns[position] = known._replace(levels=known.levels.append(found).unique())
         return replace(self, columns=tuple(columns))
 
     def align(self, X: TableLike, fitted_by: str = "the fitted model") -> Table:

@@ -98,8 +98,9 @@ class RowNames:
 
     def positions(self, parameter: str, names: Iterable[Any]) -> Integers:
         """Where the rows that a parameter names are."""
-        found = []
-        for name in names:
+        names = list(names)
+        found = self.index.get_indexer_for(names)
+        for name in names if len(found) > len(names) or (found < 0).any() else ():
             matches = self.index.get_indexer_for([name])
             if len(matches) > 1 or matches[0] < 0:
                 problem = "several rows" if len(matches) > 1 else "no row"
@@ -107,8 +108,7 @@ class RowNames:
                     f"{parameter} names {name!r}, but {problem} of the table go by that name. Use "
                     f"names that occur once in the index: {self.members(range(len(self)))}."
                 )
-            found.append(matches[0])
-        return np.array(found, dtype=np.int64)
+        return found.astype(np.int64)
 
     @cached_property
     def _separator(self) -> str:
