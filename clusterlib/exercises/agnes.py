@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from clusterlib.core.arrays import central_value
 from clusterlib.core.ties import ties_for_smallest
 from clusterlib.core.wording import format_point
 from clusterlib.exercises.answers import Choice, Numbers
@@ -15,11 +14,9 @@ from clusterlib.exercises.dice import Dice, dissimilarities, lettered_matrix
 from clusterlib.exercises.exercise import Exercise, Rows, members_of
 from clusterlib.exercises.marking import Question, Step
 from clusterlib.exercises.page import Block, Heading, averaged, equals, term
-from clusterlib.hierarchical.agglomeration import merge_centres
-from clusterlib.hierarchical.agnes import AGNES
+from clusterlib.hierarchical.agnes import AGNES, cluster_distances
 from clusterlib.hierarchical.merges import labels_after
 
-_OVER_PAIRS: dict[str, Any] = {"single": np.min, "complete": np.max, "average": np.mean}
 _MEANINGS = {
     "single": "the smallest distance between their points",
     "complete": "the largest distance between their points",
@@ -47,7 +44,7 @@ class AGNESExercise(Exercise):
     ) -> None:
         super().__init__(data)
         self.model = AGNES(n_clusters, linkage=linkage, metric=metric).fit(data)
-        self._known: dict[tuple[Rows, Rows], float] = {}
+        self._between: dict[tuple[Rows, Rows], float] = {}
 
     @classmethod
     def _draw(cls, dice: Dice, form: str) -> Self | None:
@@ -64,17 +61,14 @@ class AGNESExercise(Exercise):
     def _task(self) -> str:
         return f"Run AGNES with {self.model.linkage} linkage down to k = {self.model.n_clusters_}."
 
-    def _between(self, pair: tuple[Rows, Rows]) -> float:
-        if pair not in self._known:
-            if self.model.linkage in _OVER_PAIRS:
-                distance = _OVER_PAIRS[self.model.linkage](self._matrix[np.ix_(*pair)])
-            else:
-                points = self.model.space_.points - central_value(self.model.space_.points)
-                centres = np.array([points[list(rows)].mean(axis=0) for rows in pair])
-                sizes = np.array([len(rows) for rows in pair])
-                distance = merge_centres(centres, sizes, self.model.linkage).heights[0]
-            self._known[pair] = float(distance)
-        return self._known[pair]
+    def _measure(self, clusters: tuple[Rows, ...]) -> None:
+        """Remember the distances between these clusters: the branches of a tie share most."""
+        labels = np.empty(len(self.names), int)
+        for label, rows in enumerate(clusters):
+            labels[list(rows)] = label
+        distances = cluster_distances(self.model.space_, labels, self.model.linkage)
+        upper = distances[np.triu_indices(len(clusters), 1)]
+        self._between.update(zip(combinations(clusters, 2), upper, strict=True))
 
     def _steps(self, state: tuple[Rows, ...] | None, number: int) -> Iterator[Step]:
         clusters = state or tuple((row,) for row in range(len(self.names)))
@@ -83,14 +77,16 @@ class AGNESExercise(Exercise):
             yield Step([Question("clusters", self._groups(clusters), rule)])
             return
         pairs = list(combinations(clusters, 2))
-        distances = np.array([self._between(pair) for pair in pairs])
+        if any(pair not in self._between for pair in pairs):
+            self._measure(clusters)
+        distances = np.array([self._between[pair] for pair in pairs])
         closest = [pairs[at] for at in np.flatnonzero(ties_for_smallest(distances))]
         for pair in self._own_first(closest, number):
             merged = tuple(sorted(pair[0] + pair[1]))
             after = tuple(sorted({*clusters, merged} - set(pair)))
             questions = [
                 Question(f"merge {number}", Choice(self._called(merged), self.names), rule),
-                Question(f"distance {number}", Numbers(self._between(pair)), rule),
+                Question(f"distance {number}", Numbers(self._between[pair]), rule),
                 Question(f"clusters {number}", self._groups(after, may_omit_singles=True), rule),
             ]
             yield Step(questions, after)
@@ -112,8 +108,8 @@ class AGNESExercise(Exercise):
         across, linkage = self._matrix[np.ix_(first, second)].ravel(), self.model.linkage
         if linkage == "average" or len(across) == 1:
             return averaged(across)
-        if linkage in _OVER_PAIRS:
-            return f"{_OVER_PAIRS[linkage].__name__}({', '.join(map(term, across))})"
+        if extreme := {"single": "min", "complete": "max"}.get(linkage):
+            return f"{extreme}({', '.join(map(term, across))})"
         means = (self.model.space_.points[rows].mean(axis=0) for rows in (first, second))
         m, n = len(first), len(second)
         weight = f"√(2·{m}·{n}/{m + n}) · " * (linkage == "ward")

@@ -25,20 +25,16 @@ class KModesExercise(Relocating):
 
     @classmethod
     def _draw(cls, dice: Dice, form: None) -> Self | None:
-        # Rows stray from two hidden modes, and the starts put some of them on the wrong side.
         sides = np.array(dice.shuffled([0, 0, 0, 0, 1, 1, 1, 1, 0][: dice.between(8, 9)]))
-        codes = np.repeat(sides[:, None], len(CATEGORIES), axis=1)
-        for side, column in product((0, 1), range(len(CATEGORIES))):
-            codes[dice.pick(np.flatnonzero(sides == side).tolist()), column] = dice.pick(
-                (1 - side, 2)
-            )
+        codes = _strays(dice, sides)
         mismatches = (codes[:, None] != codes).sum(axis=2)
         if (codes != sides[:, None]).sum(axis=1).max() > 2 or (mismatches == 0).sum() > len(sides):
-            return None  # a row is nearer to the other mode, or is repeated
+            return None  # a row may be nearer to the other mode, or is repeated
         words = np.array([dice.shuffled(kinds) for kinds in CATEGORIES.values()])
         for first, second in dice.shuffled(combinations(range(len(sides)), 2)):
             leads = mismatches[first] - mismatches[second]
-            if leads.all() and ((leads > 0) == sides).sum() % len(sides):
+            # The starts must put some rows on the wrong side, and leave none between them.
+            if leads.all() and 0 < ((leads > 0) == sides).sum() < len(sides):
                 data = lettered(words[range(len(words)), codes], CATEGORIES)
                 made = cls(data, init=list(data.index[[first, second]]))
                 is_mended = (made.model.round_details(1).labels != made.model.labels_).any()
@@ -90,13 +86,22 @@ class KModesExercise(Relocating):
             yield Heading(f"Round {number}: mismatches, then counts and new modes")
             yield self.model.assignment_table(number).astype(object).T
             counts = details.after.table(self.model.rule_.coding).to_numpy()
-            modes = self.model.describe(details.after).astype(object).to_numpy()
+            modes = details.after.centres(self.model.rule_.coding).astype(object).to_numpy()
             yield [
                 f"{cluster_name(label)} = {self._listed(rows)}: {'; '.join(counts[label])}. "
                 f"Mode {format_point(modes[label])}."
                 for label, rows in enumerate(members_of(details.labels))
             ]
         yield f"No mode has changed. Cost = {equals(added(details.distances), self.model.cost_)}."
+
+
+def _strays(dice: Dice, sides: Integers) -> Integers:
+    """Rows of all 0 or all 1, by side; but in each column one row of each side has another code."""
+    codes = np.repeat(sides[:, None], len(CATEGORIES), axis=1)
+    for side, column in product((0, 1), range(len(CATEGORIES))):
+        code = dice.pick((1 - side, 2))
+        codes[dice.pick(np.flatnonzero(sides == side).tolist()), column] = code
+    return codes
 
 
 def _commonest(counts: list[float], first_slot: int) -> list[int]:

@@ -11,8 +11,6 @@ import pandas as pd
 
 from clusterlib.core.arrays import Flags
 from clusterlib.core.parameters import check_choice
-from clusterlib.core.schema import Schema
-from clusterlib.core.table import as_table
 from clusterlib.exercises.answers import Layouts, Numbers
 from clusterlib.exercises.dice import Dice, lettered
 from clusterlib.exercises.exercise import Exercise
@@ -50,8 +48,8 @@ class Measuring(Exercise):
         self, data: pd.DataFrame, *, metric: str = "gower", p: float = 2, asymmetric: Any = None
     ) -> None:
         super().__init__(data)
-        table, self._metric = as_table(data), check_choice("metric", metric, _METRICS)
-        self._space = Space.of(table, Schema.of(table, None), metric, p, asymmetric)
+        self._metric = check_choice("metric", metric, _METRICS)
+        self._space = Space.of_rows(data, metric, p, asymmetric)
         self._matrix = self._space.matrix()
         self._pairs = list(combinations(range(len(data)), 2))
         self._is_share = metric in ("matching", "jaccard", "gower")
@@ -73,9 +71,8 @@ class Measuring(Exercise):
         else:
             made = cls(lettered(nominal), metric="matching")
         distances = [round(made._matrix[pair], 9) for pair in made._pairs]
-        has_absences = made._metric == "matching" or not all(
-            made._counts[pair].all() for pair in made._pairs
-        )
+        all_count = all(made._counts[pair].all() for pair in made._pairs)
+        has_absences = made._metric == "matching" or not all_count
         return made if has_absences and min(distances) > 0 and len(set(distances)) > 2 else None
 
     def _task(self) -> str:
@@ -118,14 +115,13 @@ class Measuring(Exercise):
             yield symmetric, "You counted asymmetric attributes that are 0 in both rows."
 
     def _working(self) -> Iterator[Block]:
-        matrix = self._matrix
         if self._is_share:
             yield "Each attribute that counts adds a difference from 0 (alike) to 1 (unlike)."
         yield [
-            f"d({', '.join(self._called(pair))}) = {equals(self._formula(*pair), matrix[pair])}"
+            f"d({', '.join(self._called(pair))}) = {equals(self._formula(*pair), self._matrix[pair])}"
             for pair in self._pairs
         ]
-        yield pd.DataFrame(matrix, self.names, self.names)
+        yield pd.DataFrame(self._matrix, self.names, self.names)
 
     def _formula(self, first: int, second: int) -> str:
         points, (_, power, ranges, _) = self._space.points, self._space.metric

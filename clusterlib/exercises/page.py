@@ -34,7 +34,8 @@ class Page(str):
 
     def _repr_html_(self) -> str:
         # The classes keep MathJax away from a name such as $x$.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{self.html}</div>{self._player()}'
+        opening = '<div class="tex2jax_ignore mathjax_ignore" style="margin-bottom: .8em">'
+        return f"{opening}{self.html}</div>{self._player()}"
 
 
 def _cells(table: pd.DataFrame) -> list[list[str]]:

@@ -14,7 +14,7 @@ from clusterlib.core.wording import RowNames, format_cell, format_point
 from clusterlib.exercises.answers import Numbers
 from clusterlib.exercises.exercise import Exercise
 from clusterlib.exercises.marking import Question, Step
-from clusterlib.partitioning.relocation import fill_empty_clusters
+from clusterlib.partitioning.centres import fill_empty_clusters
 
 Centres = tuple[tuple[Any, ...], ...]
 
