@@ -5,13 +5,13 @@ Workshop on Text Mining, 2000. Even splits take time n·d·log k for each trial 
 """
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import KW_ONLY
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from clusterlib.core.arrays import Floats, Integers, TableLike
-from clusterlib.core.estimator import Clusterer, StepRow
+from clusterlib.core.arrays import Floats, Integers, TableLike, kernel_ready
+from clusterlib.core.estimator import Clusterer, StepRow, with_parameters
 from clusterlib.core.parameters import (
     check_cluster_count,
     check_integer,
@@ -20,22 +20,29 @@ from clusterlib.core.parameters import (
 )
 from clusterlib.core.progress import progress
 from clusterlib.core.table import Table
-from clusterlib.core.threads import run_in_threads
 from clusterlib.core.ties import first_largest, first_smallest, ties_for_smallest
 from clusterlib.core.wording import cluster_name
 from clusterlib.partitioning.bounds import nearest_labels
-from clusterlib.partitioning.centres import cluster_means, squared_errors
-from clusterlib.partitioning.kmeans import Round, lloyd
+from clusterlib.partitioning.centres import squared_errors
 from clusterlib.partitioning.starts import kmeans_plus_plus
+from clusterlib.partitioning.two_means import Halves, two_means
 
-_WORTH_THREADS = 10_000  # rows
+_SAMPLE_ROWS, _SAMPLE_STARTS, _SAMPLE_ROUNDS = 512, 16, 10
+
+
+class Cluster(NamedTuple):
+    """Some of the rows."""
+
+    members: Integers
+    mean: Floats
+    sse: float
 
 
 class Trial(NamedTuple):
     """One 2-means run on a cluster."""
 
     start: Integers  # the two starting rows
-    last_round: Round
+    centres: Floats  # those of the last round
     sse: float
 
 
@@ -57,42 +64,74 @@ class Effort(NamedTuple):
     rng: np.random.Generator
 
 
-def bisect(points: Floats, n_clusters: int, effort: Effort) -> tuple[list[Split], list[Integers]]:
+def bisect(points: Floats, n_clusters: int, effort: Effort) -> tuple[list[Split], list[Cluster]]:
     """Split the cluster of largest SSE until there are enough; return splits and clusters."""
-    clusters, sse, splits = [np.arange(len(points))], [_sse(points)], []
+    clusters, splits = [one_cluster(points)], []
     for _ in progress(range(n_clusters - 1), "splits"):
-        worst = first_largest(np.array(sse))
-        trials, halves = zip(*_try_splits(points, clusters[worst], effort), strict=True)
+        sse = np.array([cluster.sse for cluster in clusters])
+        worst = first_largest(sse)
+        trials, halves = try_splits(points, clusters[worst], effort)
         kept = first_smallest(np.array([trial.sse for trial in trials]))
-        splits.append(Split(worst, np.array(sse), list(trials), kept))
-        first, second = clusters[worst][~halves[kept]], clusters[worst][halves[kept]]
-        clusters[worst], sse[worst] = first, _sse(points.take(first, axis=0))
+        first, second = two_clusters(points, clusters[worst], halves, kept)
+        clusters[worst] = first
         clusters.append(second)
-        sse.append(_sse(points.take(second, axis=0)))
+        splits.append(Split(worst, sse, trials, kept))
     return splits, clusters
 
 
-def _try_splits(points: Floats, members: Integers, effort: Effort) -> Iterator[tuple[Trial, Any]]:
-    """Each trial, with a mask of the members in its second half."""
-    cluster = points.take(members, axis=0)
-    by_columns = np.asfortranarray(cluster)  # as k-means++ reads it, so it is turned over once
-    tolerance = effort.tol and effort.tol * _sse(cluster) / cluster.size
-    starts = [np.sort(kmeans_plus_plus(by_columns, 2, effort.rng)) for _ in range(effort.n_trials)]
-    calls = [
-        partial(lloyd, cluster, cluster[start], effort.max_iter, tolerance) for start in starts
-    ]
-    runs = run_in_threads(calls) if len(cluster) > _WORTH_THREADS else [call() for call in calls]
-    for start, run in zip(starts, runs, strict=True):
-        yield Trial(members[start], run.rounds[-1], run.sse), run.labels == 1
+def one_cluster(points: Floats) -> Cluster:
+    """All the rows."""
+    mean = np.einsum("ij->j", points) / len(points)
+    errors = squared_errors(points, mean[None], np.zeros(len(points), np.int64))
+    return Cluster(np.arange(len(points)), mean, errors.sum())
 
 
-def _sse(cluster: Floats) -> float:
-    if (cluster[-1] == cluster[0]).all() and (cluster == cluster[0]).all():
-        return 0.0  # exactly, so that identical rows are never split
-    mean = np.einsum("ij->j", cluster)[None] / len(cluster)
-    return float(squared_errors(cluster, mean, np.zeros(len(cluster), np.int64)).sum())
+def try_splits(points: Floats, cluster: Cluster, effort: Effort) -> tuple[list[Trial], Halves]:
+    """Run 2-means on a cluster, once for each trial."""
+    if cluster.sse == 0:
+        raise ValueError(
+            "The rows left to part differ so little that their squared distances round to 0. "
+            "Lower n_clusters."
+        )
+    columns = kernel_ready(points.take(cluster.members, axis=0).T)
+    tolerance = effort.tol * cluster.sse / columns.size
+    starts = [_start(columns, number, tolerance, effort.rng) for number in range(effort.n_trials)]
+    rows, centres = map(np.array, zip(*starts, strict=True))
+    halves = two_means(columns, centres, effort.max_iter, tolerance)
+    return list(map(Trial, cluster.members[rows], halves.centres, halves.sse.sum(axis=1))), halves
 
 
+def two_clusters(points: Floats, cluster: Cluster, halves: Halves, kept: int) -> Iterator[Cluster]:
+    """The halves that one trial made of a cluster."""
+    is_second, means, sse = halves.is_second[kept], halves.means[kept], halves.sse[kept]
+    for half, is_member in enumerate([~is_second, is_second]):
+        members = cluster.members.compress(is_member)
+        first = points[members[0]]
+        is_uniform = (points[members[-1]] == first).all() and (points[members] == first).all()
+        # Exactly 0 whatever the mean's rounding, so that identical rows are never split.
+        yield Cluster(members, means[half], 0.0 if is_uniform else sse[half])
+
+
+def _start(
+    columns: Floats, number: int, tolerance: float, rng: np.random.Generator
+) -> tuple[Integers, Floats]:
+    """Two rows, and the centres from which a trial sets out on the whole cluster.
+
+    A sample is a cheap place to weed out bad starts. But it can miss a few far rows, so the first
+    trial always takes k-means++ on all of them.
+    """
+    if number > 0 and columns.shape[1] > _SAMPLE_ROWS:
+        rows = rng.integers(columns.shape[1], size=_SAMPLE_ROWS)
+        sample, pairs = columns.take(rows, axis=1), np.sort(rows.reshape(-1, 2)[:_SAMPLE_STARTS])
+        halves = two_means(sample, columns.T[pairs], _SAMPLE_ROUNDS, tolerance)
+        best = first_smallest(halves.sse.sum(axis=1))
+        if halves.is_second[best].any():
+            return pairs[best], halves.centres[best]
+    pair = np.sort(kmeans_plus_plus(columns.T, 2, rng))
+    return pair, columns.T[pair]
+
+
+@with_parameters
 class BisectingKMeans(Clusterer):
     """Divide numeric rows into k clusters by splitting, again and again, the one of largest SSE.
 
@@ -101,8 +140,9 @@ class BisectingKMeans(Clusterer):
     n_clusters : int
         The number of clusters, k.
     n_trials : int
-        How many 2-means runs, from k-means++ starts, to try for each split. The one of least SSE
-        is kept.
+        How many 2-means runs to try for each split; the one of least SSE is kept. They start by
+        k-means++. In a cluster of over 512 rows only the first does: each later one goes on from
+        the best of 16 runs on a sample.
     max_iter, tol
         When one 2-means run stops; see `KMeans`. Halving a single round group would take very
         many rounds to settle exactly, hence a tolerance.
@@ -130,20 +170,12 @@ class BisectingKMeans(Clusterer):
     array([0, 0, 1, 1, 2, 2])
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        n_trials: int = 5,
-        max_iter: int = 300,
-        tol: float = 1e-4,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_trials = n_trials
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    n_clusters: int = 8
+    _: KW_ONLY
+    n_trials: int = 5
+    max_iter: int = 300
+    tol: float = 1e-4
+    random_state: Any = 0
 
     def _fit(self, table: Table) -> None:
         effort = Effort(
@@ -159,11 +191,10 @@ class BisectingKMeans(Clusterer):
         )
 
         self.labels_ = np.empty(len(points), np.int64)
-        for label, members in enumerate(clusters):
-            self.labels_[members] = label
-        means = cluster_means(points, self.labels_, len(clusters))
-        self.cluster_centers_, self.n_iter_ = means + self._origin, len(clusters)
-        self.inertia_ = float(squared_errors(points, means, self.labels_).sum())
+        for label, cluster in enumerate(clusters):
+            self.labels_[cluster.members] = label
+        self.cluster_centers_ = np.array([cluster.mean for cluster in clusters]) + self._origin
+        self.inertia_, self.n_iter_ = float(sum(cluster.sse for cluster in clusters)), len(clusters)
 
     def predict(self, X: TableLike) -> Integers:
         """Follow each row of `X` down the splits, to the nearer of the two centres each time."""
@@ -172,8 +203,7 @@ class BisectingKMeans(Clusterer):
         clusters, labels = [np.arange(len(points))], np.zeros(len(points), np.int64)
         for split in self.splits_:
             members = clusters[split.cluster]
-            centres = split.trials[split.kept].last_round.centres
-            halves = nearest_labels(points.take(members, axis=0), centres)
+            halves = nearest_labels(points.take(members, axis=0), split.trials[split.kept].centres)
             clusters[split.cluster] = members[halves == 0]
             clusters.append(members[halves == 1])
             labels[clusters[-1]] = len(clusters) - 1
@@ -193,7 +223,7 @@ class BisectingKMeans(Clusterer):
         if trial is not None:
             split = self.splits_[step - 1]
             members = np.flatnonzero(labels == split.cluster)
-            halves, _ = split.trials[trial - 1].last_round.replay(self._points[members])
+            halves = nearest_labels(self._points[members], split.trials[trial - 1].centres)
             labels[members[halves == 1]] = step
         return labels
 

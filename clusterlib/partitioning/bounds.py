@@ -46,9 +46,12 @@ class NearestCentres:
         changed = found != former
         return (rows, former) if changed.all() else (rows[changed], former[changed])
 
-    def override(self, row: int, label: int) -> None:
-        """Give a point a label that is not its nearest centre's, until the next update."""
-        self.labels[row], self._leads[row] = label, 0.0
+    def override(self, placed: dict[int, int]) -> tuple[Integers, Integers]:
+        """Like `update`, with {row: label} whatever is nearest. It holds until the next update."""
+        rows = np.array(list(placed))
+        former = self.labels[rows]
+        self.labels[rows], self._leads[rows] = list(placed.values()), 0.0
+        return rows, former
 
     def _screen(self, centres: Floats) -> tuple[Integers, Integers]:
         before, self._centres = centres if self._centres is None else self._centres, centres

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 
 from clusterlib.core.arrays import Floats, Integers
 from clusterlib.core.compiled import compile_when_large
-from clusterlib.core.ties import ties_for_smallest
+from clusterlib.core.ties import first_largest, ties_for_smallest
 
 _CELLS_AT_A_TIME = 2**18
 
@@ -32,6 +32,16 @@ def cluster_means(points: Floats, labels: Integers, n_clusters: int) -> Floats:
     rows = np.arange(len(labels) + 1)
     membership = csc_array((np.ones(len(labels)), labels, rows), (n_clusters, len(labels)))
     return membership @ points / np.bincount(labels, minlength=n_clusters)[:, None]
+
+
+def fill_empty_clusters(labels: Integers, distances: Floats, n_clusters: int) -> dict[int, int]:
+    """Move into each empty cluster the row farthest from its centre; return {row: cluster}."""
+    sizes, donated = np.bincount(labels, minlength=n_clusters), {}
+    for cluster in np.flatnonzero(sizes == 0):
+        row = first_largest(np.where(sizes[labels] > 1, distances, -1.0))
+        sizes[labels[row]] -= 1
+        labels[row] = donated[row] = int(cluster)
+    return donated
 
 
 def squared_errors(points: Floats, centres: Floats, labels: Integers) -> Floats:

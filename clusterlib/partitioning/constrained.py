@@ -13,9 +13,13 @@ import numpy as np
 from clusterlib.core.arrays import Floats, Integers, TableLike
 from clusterlib.core.parameters import check_cluster_count
 from clusterlib.core.progress import progress
-from clusterlib.core.ties import first_largest
 from clusterlib.partitioning.bounds import NearestCentres
-from clusterlib.partitioning.centres import cluster_means, squared_distances, squared_errors
+from clusterlib.partitioning.centres import (
+    cluster_means,
+    fill_empty_clusters,
+    squared_distances,
+    squared_errors,
+)
 from clusterlib.partitioning.constraints import Constraints
 from clusterlib.partitioning.kmeans import KMeans, Round, Run
 
@@ -39,14 +43,11 @@ class Bundles:
             costs = self._sizes[web.bundles, None] * distances
             before = None if self._labels is None else self._labels[web.bundles]
             labels[web.bundles] = self._constraints.place(web, costs, before)
-        self._fill_empty_clusters(labels, centres)
+        if not np.bincount(labels, minlength=len(centres)).all():
+            errors = self._sizes * squared_errors(self._means, centres, labels)
+            fill_empty_clusters(labels, errors, len(centres))
         self._labels = labels
         return labels[self._constraints.bundle_of]
-
-    def _fill_empty_clusters(self, labels: Integers, centres: Floats) -> None:
-        for cluster in np.flatnonzero(np.bincount(labels, minlength=len(centres)) == 0):
-            errors = self._sizes * squared_errors(self._means, centres, labels)
-            labels[first_largest(np.where(np.bincount(labels)[labels] > 1, errors, -1))] = cluster
 
 
 def constrained_lloyd(

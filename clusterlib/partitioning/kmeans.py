@@ -5,13 +5,15 @@ A round takes time n·k·d at most, and the fit takes memory n·d.
 """
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from clusterlib.core.arrays import Floats, Integers, TableLike
-from clusterlib.core.estimator import Clusterer, StepRow
+from clusterlib.core.estimator import Clusterer, StepRow, with_parameters
 from clusterlib.core.parameters import (
     check_choice,
     check_cluster_count,
@@ -35,12 +37,6 @@ class Round(NamedTuple):
     centres: Floats
     placed: dict[int, int]  # {row: cluster}, where that is not the cluster of the nearest centre
     means: Floats
-
-    def replay(self, points: Floats) -> tuple[Integers, Integers]:
-        """The round's labels, and the rows that had two nearest centres."""
-        labels, tied = nearest_centres(points, self.centres)
-        labels[list(self.placed)] = list(self.placed.values())
-        return labels, tied
 
 
 class Run(NamedTuple):
@@ -76,14 +72,7 @@ def lloyd(points: Floats, centres: Floats, max_iter: int, tolerance: float = 0.0
     return Run(rounds, partition.labels, squared_errors(points, means, partition.labels).sum())
 
 
-def best_run(runs: Iterator[Run]) -> Run:
-    """The run of least SSE; the earlier one in a tie."""
-    best = next(runs)
-    for run in runs:
-        best = run if is_less(run.sse, best.sse) else best
-    return best
-
-
+@with_parameters
 class KMeans(Clusterer):
     """Divide numeric rows into k clusters with a small sum of squared errors (SSE).
 
@@ -132,22 +121,13 @@ class KMeans(Clusterer):
 
     _PLACED_HEADING = "moved_to_empty"
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        init: Any = "k-means++",
-        n_init: int | str = "auto",
-        max_iter: int = 300,
-        tol: float = 0.0,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    n_clusters: int = 8
+    _: KW_ONLY
+    init: Any = "k-means++"
+    n_init: int | str = "auto"
+    max_iter: int = 300
+    tol: float = 0.0
+    random_state: Any = 0
 
     def _fit(self, table: Table) -> None:
         max_iter = check_integer("max_iter", self.max_iter)
@@ -156,7 +136,8 @@ class KMeans(Clusterer):
         self._points = points
         tolerance = tol and tol * points.var(axis=0).mean()
         starts = self._starts(points, check_cluster_count(self.n_clusters, points))
-        run = best_run(self._improve(centres, max_iter, tolerance) for centres in starts)
+        runs = (self._improve(centres, max_iter, tolerance) for centres in starts)
+        run = reduce(lambda best, later: later if is_less(later.sse, best.sse) else best, runs)
 
         self._rounds, last = run.rounds, run.rounds[-1]
         self.labels_, self.inertia_, self.n_iter_ = run.labels, float(run.sse), len(run.rounds)
@@ -188,8 +169,9 @@ class KMeans(Clusterer):
 
     def round_details(self, iteration: int) -> RoundDetails:
         """One round, counted from 1, replayed from the record."""
-        centres, placed, means = recorded = self._rounds[self.chosen_steps(iteration)[0] - 1]
-        labels, tied = recorded.replay(self._points)
+        centres, placed, means = self._rounds[self.chosen_steps(iteration)[0] - 1]
+        labels, tied = nearest_centres(self._points, centres)
+        labels[list(placed)] = list(placed.values())
         sse = squared_errors(self._points, means, labels).sum()
         origin = self._origin
         return RoundDetails(centres + origin, labels, tied, placed, means + origin, float(sse))

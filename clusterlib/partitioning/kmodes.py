@@ -62,21 +62,6 @@ class KModes(RelocatingClusterer):
 
     centre_name = "mode"
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        init: Any = "auto",
-        n_init: int | str = "auto",
-        max_iter: int = 300,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
-
     def _categorical_columns(self, table: Table) -> Any:
         return table.frame.columns
 

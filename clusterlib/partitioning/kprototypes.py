@@ -5,16 +5,19 @@ values", Data Mining and Knowledge Discovery 2(3), 1998.
 The prototypes are renewed once a round. With v categories in all, a round takes time n·k·d + k·v.
 """
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 
+from clusterlib.core.estimator import with_parameters
 from clusterlib.core.parameters import check_number
 from clusterlib.partitioning.mixed_centres import CentreRule
 from clusterlib.partitioning.mixed_estimator import RelocatingClusterer
 from clusterlib.partitioning.mixed_rows import MixedRows
 
 
+@with_parameters
 class KPrototypes(RelocatingClusterer):
     """Divide rows of numbers and categories into k clusters around means and modes.
 
@@ -26,14 +29,8 @@ class KPrototypes(RelocatingClusterer):
     ----------
     n_clusters : int
         The number of clusters, k.
-    init : "auto", "k-means++", "cao", "random", or k rows
-        How to start: from well-spread rows; from rows that have common categories and lie far
-        apart, with nothing left to chance; from rows drawn with equal chances; or from the given
-        centres, such as ``X.loc[["c1", "c3"]]``. "auto" is "k-means++", except that a table of
-        categories alone gets "cao" for its first start.
-    n_init : int or "auto"
-        How many random starts to try; the one of least cost is kept. "auto" is ten, falling to
-        one between 20,000 and 200,000 rows. "cao" and given centres are run once.
+    init, n_init, max_iter, random_state
+        The starts and the most rounds, as in `KModes`.
     gamma : float or "auto"
         The price of one mismatch. "auto" is half the mean variance of the scaled numeric columns,
         which is 1/2 for z-scores; or 1, if no number varies.
@@ -43,10 +40,6 @@ class KPrototypes(RelocatingClusterer):
         numbers as they are.
     categorical : list of column names, optional
         Numeric or ordered columns to treat as plain categories.
-    max_iter : int
-        The most rounds that one start may take.
-    random_state : int, Generator or None
-        The seed of the random starts.
 
     Attributes
     ----------
@@ -76,26 +69,10 @@ class KPrototypes(RelocatingClusterer):
 
     centre_name = "prototype"
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        init: Any = "auto",
-        n_init: int | str = "auto",
-        gamma: float | str = "auto",
-        scale: Any = "z_score",
-        categorical: Any = None,
-        max_iter: int = 300,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.init = init
-        self.n_init = n_init
-        self.gamma = gamma
-        self.scale = scale
-        self.categorical = categorical
-        self.max_iter = max_iter
-        self.random_state = random_state
+    _: KW_ONLY
+    gamma: float | str = "auto"
+    scale: Any = "z_score"
+    categorical: Any = None
 
     def _centre_rule(self, rows: MixedRows) -> CentreRule:
         if isinstance(self.gamma, str) and self.gamma == "auto":

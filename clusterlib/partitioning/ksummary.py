@@ -5,18 +5,20 @@ added up unsquared. The cost need not fall in every round, so the loop also stop
 to summaries that it has had before. With v categories in all, a round takes time n·k·d + k·v.
 """
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from clusterlib.core.estimator import with_parameters
 from clusterlib.core.wording import cluster_name
 from clusterlib.partitioning.mixed_centres import CentreRule
 from clusterlib.partitioning.mixed_estimator import RelocatingClusterer
 from clusterlib.partitioning.mixed_rows import MixedRows
-from clusterlib.partitioning.summaries import Summaries
 
 
+@with_parameters
 class KSummary(RelocatingClusterer):
     """Divide rows of numbers and categories into k clusters, each known by its summary.
 
@@ -29,24 +31,14 @@ class KSummary(RelocatingClusterer):
     ----------
     n_clusters : int
         The number of clusters, k.
-    init : "auto", "k-means++", "cao", "random", or k rows
-        How to start: from well-spread rows; from rows that have common categories and lie far
-        apart, with nothing left to chance; from rows drawn with equal chances; or from the given
-        centres, such as ``X.loc[["c1", "c3"]]``. "auto" is "k-means++", except that a table of
-        categories alone gets "cao" for its first start.
-    n_init : int or "auto"
-        How many random starts to try; the one of least cost is kept. "auto" is ten, falling to
-        one between 20,000 and 200,000 rows. "cao" and given centres are run once.
+    init, n_init, max_iter, random_state
+        The starts and the most rounds, as in `KModes`.
     scale : str, dict or None
         How the numeric columns are made comparable: "z_score", "min_max" or
         "z_score_mean_deviation", as in `Standardizer`; {column: divisor}; or None, to take the
         numbers as they are.
     categorical : list of column names, optional
         Numeric or ordered columns to treat as plain categories.
-    max_iter : int
-        The most rounds that one start may take.
-    random_state : int, Generator or None
-        The seed of the random starts.
 
     Attributes
     ----------
@@ -76,24 +68,9 @@ class KSummary(RelocatingClusterer):
 
     centre_name = "summary"
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        init: Any = "auto",
-        n_init: int | str = "auto",
-        scale: Any = "min_max",
-        categorical: Any = None,
-        max_iter: int = 300,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.init = init
-        self.n_init = n_init
-        self.scale = scale
-        self.categorical = categorical
-        self.max_iter = max_iter
-        self.random_state = random_state
+    _: KW_ONLY
+    scale: Any = "min_max"
+    categorical: Any = None
 
     def cluster_distances(self) -> pd.DataFrame:
         """The distances between the clusters: how far apart their means are, plus the mean number
@@ -105,12 +82,6 @@ class KSummary(RelocatingClusterer):
         mismatches = self._summaries().shares(self._coding) @ prices.T
         names = [cluster_name(label) for label in range(len(means))]
         return pd.DataFrame(numeric + (mismatches + mismatches.T) / 2, names, names)
-
-    def describe(self, summaries: Summaries) -> pd.DataFrame:
-        table = summaries.table(self._coding)
-        for name in self._coding.categorical.names:
-            table[name] = "{" + table[name] + "}"
-        return table
 
     def _centre_rule(self, rows: MixedRows) -> CentreRule:
         return CentreRule(rows, self._coding, keeps_counts=True)

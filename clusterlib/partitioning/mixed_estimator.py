@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from itertools import islice, pairwise
 from typing import Any, ClassVar
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from clusterlib.core.arrays import Floats, Integers, TableLike
-from clusterlib.core.estimator import Clusterer, StepRow, Steps
+from clusterlib.core.estimator import Clusterer, StepRow, Steps, with_parameters
 from clusterlib.core.memory import require_memory
 from clusterlib.core.parameters import (
     check_choice,
@@ -78,15 +79,18 @@ class MixedClusterer(Clusterer):
         return tags
 
 
+@with_parameters
 class RelocatingClusterer(MixedClusterer):
     """k-modes, k-prototypes or k-summary. The record is the best start: the rounds follow."""
 
     centre_name: ClassVar[str]
-    n_clusters: int
-    init: Any
-    n_init: int | str
-    max_iter: int
-    random_state: Any
+
+    n_clusters: int = 8
+    _: KW_ONLY
+    init: Any = "auto"
+    n_init: int | str = "auto"
+    max_iter: int = 300
+    random_state: Any = 0
 
     @abstractmethod
     def _centre_rule(self, rows: MixedRows) -> CentreRule:
@@ -156,10 +160,6 @@ class RelocatingClusterer(MixedClusterer):
             joins=names[details.labels]
         )
 
-    def describe(self, summaries: Summaries) -> pd.DataFrame:
-        """The centres that a round's `before` or `after` stands for, in the table's words."""
-        return summaries.centres(self._coding)
-
     def _summaries(self) -> Summaries:
         return self._last_summaries
 
@@ -188,7 +188,12 @@ class RelocatingClusterer(MixedClusterer):
         return (row | {"moved_to_empty": donated} if was_empty else row for row, donated in rows)
 
     def _in_brackets(self, summaries: Summaries) -> list[str]:
-        return [format_point(row) for row in self.describe(summaries).astype(object).to_numpy()]
+        if self.rule_.keeps_counts:
+            table, counted = summaries.table(self._coding), self._coding.categorical.names
+            table[counted] = "{" + table[counted] + "}"
+        else:
+            table = summaries.centres(self._coding)
+        return [format_point(row) for row in table.astype(object).to_numpy()]
 
     def _tied_modes(self, summaries: Summaries) -> str:
         tied = []

@@ -1,13 +1,15 @@
 """Ways to choose the first centres of a mixed table."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from clusterlib.core.arrays import Floats, Integers
-from clusterlib.core.ties import first_largest, first_smallest
+from clusterlib.core.ties import first_largest
 from clusterlib.partitioning.mixed_centres import CentreRule
 from clusterlib.partitioning.mixed_rows import GAP
+from clusterlib.partitioning.starts import spread_out
 
 _ROWS_PER_CLUSTER = 250
 
@@ -21,7 +23,7 @@ def dense_rows(rule: CentreRule, n_clusters: int) -> Integers:
     density = density if density.any() else density + 1
     chosen, nearest = [first_largest(density)], np.full(len(density), np.inf)
     while len(chosen) < n_clusters:
-        nearest = np.minimum(nearest, _distances_from(chosen[-1:], rule)[0])
+        nearest = _errors_with_each(rule, np.array(chosen[-1:]), nearest)[0]
         chosen.append(first_largest(density * nearest))
     return np.array(chosen)
 
@@ -33,17 +35,9 @@ def spread_rows(rule: CentreRule, n_clusters: int, rng: np.random.Generator) -> 
     if not len(rule.rows.numbers) and rule.rows.n_rows > sample_size:
         sample = rng.choice(rule.rows.n_rows, sample_size, replace=False)
         return sample[spread_rows(replace(rule, rows=rule.rows.take(sample)), n_clusters, rng)]
-    chosen = [int(rng.integers(rule.rows.n_rows))]
-    nearest = _distances_from(chosen, rule)[0]
-    while len(chosen) < n_clusters:
-        totals = np.cumsum(nearest)
-        candidates = np.searchsorted(totals, rng.random(2 + int(np.log(n_clusters))) * totals[-1])
-        after = np.minimum(nearest, _distances_from(candidates, rule))
-        best = first_smallest(after.sum(axis=1))
-        chosen.append(candidates[best])
-        nearest = after[best]
-    return np.array(chosen)
+    return spread_out(rule.rows.n_rows, n_clusters, rng, partial(_errors_with_each, rule))
 
 
-def _distances_from(chosen: Integers | list[int], rule: CentreRule) -> Floats:
-    return rule.centres(rule.alone(rule.rows.take(chosen))).distances(rule.rows)
+def _errors_with_each(rule: CentreRule, candidates: Integers, errors: Floats) -> Floats:
+    centres = rule.centres(rule.alone(rule.rows.take(candidates)))
+    return np.minimum(errors, centres.distances(rule.rows))

@@ -7,6 +7,7 @@ each row, and the first rows themselves to show the arithmetic on.
 """
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from clusterlib.core.arrays import Floats, Integers, TableLike
-from clusterlib.core.estimator import StepRow, Steps
+from clusterlib.core.estimator import StepRow, Steps, with_parameters
 from clusterlib.core.parameters import check_number, random_generator
 from clusterlib.core.table import Table, as_table
 from clusterlib.core.ties import is_tied
@@ -29,6 +30,7 @@ from clusterlib.partitioning.summaries import Summaries
 KEPT_ROWS = 2000
 
 
+@with_parameters
 class OnePass(MixedClusterer):
     """Cluster rows of numbers and categories in one reading, with no number of clusters given.
 
@@ -77,20 +79,12 @@ class OnePass(MixedClusterer):
     array([0, 0, 1, 0, 1, 2])
     """
 
-    def __init__(
-        self,
-        threshold: float | str = "auto",
-        *,
-        beta: float = -0.25,
-        scale: Any = "min_max",
-        categorical: Any = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.threshold = threshold
-        self.beta = beta
-        self.scale = scale
-        self.categorical = categorical
-        self.random_state = random_state
+    threshold: float | str = "auto"
+    _: KW_ONLY
+    beta: float = -0.25
+    scale: Any = "min_max"
+    categorical: Any = None
+    random_state: Any = 0
 
     def _fit(self, table: Table) -> None:
         beta, rng = check_number("beta", self.beta), random_generator(self.random_state)

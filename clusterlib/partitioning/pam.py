@@ -6,33 +6,34 @@ E. Schubert and P. J. Rousseeuw, "Fast and eager k-medoids clustering", Informat
 distances, not of their squares. Nothing assumes the triangle inequality.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clusterlib.core.arrays import Flags, Integers, TableLike
-from clusterlib.core.estimator import StepRow
+from clusterlib.core.estimator import StepRow, with_parameters
 from clusterlib.core.parameters import check_choice, check_cluster_count
 from clusterlib.core.table import Table
 from clusterlib.core.wording import numbered, shortened
 from clusterlib.partitioning.swap_prices import Medoids
 from clusterlib.partitioning.swaps import (
     SWAP_RULES,
-    Effects,
     Round,
     assign,
     build,
     change,
-    effects,
     improve,
+    swap_effects,
 )
 from clusterlib.similarity.estimator import MetricClusterer
 
 MOST_ITEMISED = 20  # rows; the step table of a longer table shows each round's chosen swap alone
 
 
+@with_parameters
 class PAM(MetricClusterer):
     """Partitioning around medoids: k of the rows, with a small total distance from all the others.
 
@@ -84,24 +85,10 @@ class PAM(MetricClusterer):
     (['B', 'C'], 5.0)
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        metric: str | None = None,
-        init: Any = "build",
-        swap: str = "best",
-        p: float = 2,
-        asymmetric: Iterable[Hashable] | None = None,
-        categorical: Iterable[Hashable] | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.metric = metric
-        self.init = init
-        self.swap = swap
-        self.p = p
-        self.asymmetric = asymmetric
-        self.categorical = categorical
+    n_clusters: int = 8
+    _: KW_ONLY
+    init: Any = "build"
+    swap: str = "best"
 
     def _fit(self, table: Table) -> None:
         self._rule = check_choice("swap", self.swap, SWAP_RULES)
@@ -191,7 +178,7 @@ class PAM(MetricClusterer):
                 f"medoid_out must be one of round {number}'s medoids, {names.members(medoids)}, "
                 "and point_in must be another row."
             )
-        found = self.swap_effects(medoids, leaving, entering)
+        found = swap_effects(self.space_, medoids, leaving, entering)
         columns = {
             "medoid": names.index[found.medoid_before],
             "distance": found.before,
@@ -201,11 +188,6 @@ class PAM(MetricClusterer):
             "change": found.changes,
         }
         return pd.DataFrame(columns, names.index)
-
-    def swap_effects(self, medoids: list[int], leaving: int, entering: int) -> Effects:
-        """What a swap does to each fitted row; all rows are given as positions."""
-        distances = self.space_.between(self.space_.points[[*medoids, entering]])
-        return effects(distances.T, medoids, leaving, entering)
 
     def _count_steps(self) -> int:
         return self.n_iter_
@@ -218,28 +200,15 @@ class PAM(MetricClusterer):
             ties = shortened(
                 swap.tied, ", ", "swaps", lambda pair: "→".join(names[r] for r in pair)
             )
-            if not (pairs := self.listed_swaps(number)):
+            if not (pairs := listed_swaps(self, number)):
                 yield start
             for pair in pairs:
                 is_made = pair == swap[:2] and number < self.n_iter_
                 verdict = {"made": "yes" * is_made, "ties": ties * is_made}
                 yield self._swap_row(start, medoids, *pair) | verdict
 
-    def listed_swaps(self, number: int) -> list[tuple[int, int]]:
-        """The (leaving, entering) positions of the swaps in a round's rows of the step table."""
-        medoids, _, swap = self.round_details(number)
-        if len(self.labels_) > MOST_ITEMISED:
-            return [swap[:2]] if np.isfinite(swap.cost) else []
-        others = [row for row in np.flatnonzero(self._is_eligible).tolist() if row not in medoids]
-        if self._rule == "best":
-            return [(leaving, entering) for leaving in medoids for entering in others]
-        last_newcomer = self._rounds[number - 2].swap.entering if number > 1 else -1
-        others.sort(key=lambda row: row <= last_newcomer)
-        reached = others[: others.index(swap.entering) + 1] if number < self.n_iter_ else others
-        return [(leaving, entering) for entering in reached for leaving in medoids]
-
     def _swap_row(self, start: StepRow, medoids: list[int], leaving: int, entering: int) -> StepRow:
-        names, found = self.row_names_, self.swap_effects(medoids, leaving, entering)
+        names, found = self.row_names_, swap_effects(self.space_, medoids, leaving, entering)
         left = start | {"medoid_out": names[leaving], "point_in": names[entering]}
         right = {
             "total_change": float(change(found.before.sum(), found.after.sum())),
@@ -253,3 +222,17 @@ class PAM(MetricClusterer):
         if len(set(headings) - {*left, *right, "made", "ties"}) < len(headings):
             headings = [f"{name} (row {row})" for row, name in enumerate(headings, start=1)]
         return left | dict(zip(headings, found.changes, strict=True)) | right
+
+
+def listed_swaps(model: PAM, number: int) -> list[tuple[int, int]]:
+    """The (leaving, entering) positions of the swaps in a round's rows of the step table."""
+    medoids, _, swap = model.round_details(number)
+    if len(model.labels_) > MOST_ITEMISED:
+        return [swap[:2]] if np.isfinite(swap.cost) else []
+    others = [row for row in np.flatnonzero(model._is_eligible).tolist() if row not in medoids]
+    if model._rule == "best":
+        return [(leaving, entering) for leaving in medoids for entering in others]
+    last_newcomer = model._rounds[number - 2].swap.entering if number > 1 else -1
+    others.sort(key=lambda row: row <= last_newcomer)
+    reached = others[: others.index(swap.entering) + 1] if number < model.n_iter_ else others
+    return [(leaving, entering) for entering in reached for leaving in medoids]

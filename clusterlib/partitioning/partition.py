@@ -6,9 +6,8 @@ import numpy as np
 
 from clusterlib.core.arrays import Floats, Integers
 from clusterlib.core.compiled import compile_when_large
-from clusterlib.core.ties import first_largest
 from clusterlib.partitioning.bounds import UNDECIDED, NearestCentres
-from clusterlib.partitioning.centres import squared_errors
+from clusterlib.partitioning.centres import fill_empty_clusters, squared_errors
 
 _SAFE_TURNOVER = 1000
 
@@ -29,14 +28,11 @@ class Partition:
 
     def fill_empty_clusters(self, centres: Floats) -> dict[int, int]:
         """Give each empty cluster the point farthest from its centre; return {row: cluster}."""
-        donated = {}
-        for cluster in np.flatnonzero(self._sizes == 0).tolist():
-            errors = squared_errors(self.points, centres, self.labels)
-            row = first_largest(np.where(self._sizes[self.labels] > 1, errors, -1.0))
-            former = self.labels[[row]]
-            self._nearest.override(row, cluster)
-            self._account_for(np.array([row]), former)
-            donated[row] = cluster
+        if self._sizes.all():
+            return {}
+        errors = squared_errors(self.points, centres, self.labels)
+        donated = fill_empty_clusters(self.labels.copy(), errors, len(centres))
+        self._account_for(*self._nearest.override(donated))
         return donated
 
     def means(self) -> Floats:

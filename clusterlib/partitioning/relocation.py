@@ -7,7 +7,7 @@ import numpy as np
 
 from clusterlib.core.arrays import Floats, Integers
 from clusterlib.core.progress import progress
-from clusterlib.core.ties import first_largest
+from clusterlib.partitioning.centres import fill_empty_clusters
 from clusterlib.partitioning.mixed_centres import CentreRule
 from clusterlib.partitioning.summaries import Summaries
 
@@ -45,13 +45,3 @@ def relocate(rule: CentreRule, before: Summaries, max_iter: int) -> Iterator[Rou
         if latest in seen:
             return
         before, seen = after, [*seen, latest]
-
-
-def fill_empty_clusters(labels: Integers, distances: Floats, n_clusters: int) -> dict[int, int]:
-    """Move into each empty cluster the row farthest from its centre; return {row: cluster}."""
-    sizes, donated = np.bincount(labels, minlength=n_clusters), {}
-    for cluster in np.flatnonzero(sizes == 0):
-        row = first_largest(np.where(sizes[labels] > 1, distances, -1.0))
-        sizes[labels[row]] -= 1
-        labels[row] = donated[row] = int(cluster)
-    return donated

@@ -23,13 +23,33 @@ def random_rows(points: Floats, n_clusters: int, rng: np.random.Generator) -> In
 
 def kmeans_plus_plus(points: Floats, n_clusters: int, rng: np.random.Generator) -> Integers:
     """Rows drawn with chances in proportion to their squared distance from the centres so far."""
-    columns, n_candidates = kernel_ready(points.T), 2 + int(np.log(n_clusters))
-    chosen = [rng.integers(len(points))]
-    errors = _errors_with_each(points[chosen], columns, np.full(len(points), np.inf))[0]
+    columns = kernel_ready(points.T)
+
+    def errors_with_each(candidates: Integers, errors: Floats) -> Floats:
+        after = np.empty((len(candidates), len(errors)))
+        _lower_errors.in_blocks(len(errors), points[candidates], columns, errors, after)
+        return after
+
+    return spread_out(len(points), n_clusters, rng, errors_with_each)
+
+
+def spread_out(
+    n_rows: int,
+    n_clusters: int,
+    rng: np.random.Generator,
+    errors_with_each: Callable[[Integers, Floats], Floats],
+) -> Integers:
+    """k-means++ under any distance. Each centre is the best of a few candidates.
+
+    `errors_with_each(candidates, errors)` gives every row's distance to its nearest centre, were
+    each candidate to become one.
+    """
+    chosen, n_candidates = [rng.integers(n_rows)], 2 + int(np.log(n_clusters))
+    errors = errors_with_each(np.array(chosen), np.full(n_rows, np.inf))[0]
     while len(chosen) < n_clusters:
         running_total = np.cumsum(errors)
         candidates = np.searchsorted(running_total, rng.random(n_candidates) * running_total[-1])
-        errors_after = _errors_with_each(points[candidates], columns, errors)
+        errors_after = errors_with_each(candidates, errors)
         best = first_smallest(errors_after.sum(axis=1))
         chosen.append(candidates[best])
         errors = errors_after[best]
@@ -63,13 +83,6 @@ def given_start(init: Any, schema: Schema, n_clusters: int, name: str = "n_clust
             f"init has {len(table)} row(s), but {name}={n_clusters}. Make the two agree."
         )
     return table
-
-
-def _errors_with_each(candidates: Floats, columns: Floats, errors: Floats) -> Floats:
-    """Each point's squared distance to its nearest centre, were each candidate to become one."""
-    after = np.empty((len(candidates), len(errors)))
-    _lower_errors.in_blocks(len(errors), candidates, columns, errors, after)
-    return after
 
 
 @compile_when_large(lambda start, stop, candidates, *_: stop * candidates.size / 4, calls=100)

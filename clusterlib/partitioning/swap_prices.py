@@ -49,17 +49,17 @@ class Medoids:
         free = Service(np.zeros(n_rows, np.int64), np.zeros(n_rows), np.zeros(n_rows))
         self._blank = _Prices(np.zeros((1, 1)), free, 0.0)
         self._prices = dict.fromkeys(self.blocks, self._blank)
-        self._serve()
+        self._now, self.cost = Service(free.places, *np.full((2, n_rows), np.inf)), np.inf
 
     def add(self, *rows: int) -> None:
         self.rows += rows
         self._barred[list(rows)] = np.inf
-        self._serve()
+        self._serve(list(rows))
 
     def swap(self, leaving: int, entering: int) -> None:
         self.rows[self.rows.index(leaving)] = entering
         self._barred[leaving], self._barred[entering] = 0.0, np.inf
-        self._serve()
+        self._serve([leaving, entering])
 
     def costs_after_adding(self) -> Floats:
         """The cost were each row to become one more medoid; infinite if it may not."""
@@ -71,15 +71,19 @@ class Medoids:
         if block is None:
             return np.hstack([self.costs_after_swapping(block) for block in self.blocks])
         sums = self._sums(block)
-        return sums[np.argsort(self.rows)] + (sums[-1] + self._barred[slice(*block)])
+        return sums[np.array(self.rows).argsort()] + (sums[-1] + self._barred[slice(*block)])
 
-    def _serve(self) -> None:
-        self._now = Service(*_two_nearest(self.distances, np.array(self.rows, dtype=np.int64)))
+    def _serve(self, changed: list[int]) -> None:
+        """Serve afresh the points to which a medoid that came or went is one of the nearest two."""
+        rows = np.flatnonzero((self.distances[changed] <= self._now.second).any(axis=0))
+        self._now = Service._make(map(np.ndarray.copy, self._now))
+        _find_two_nearest(self.distances, np.array(self.rows, dtype=np.int64), rows, self._now)
         self.cost = float(self._now.nearest.sum())
 
     def _sums(self, block: Block) -> Floats:
         known, now = self._prices[block], self._now
-        rows = np.flatnonzero(np.any(list(map(np.not_equal, known.service, now)), axis=0))
+        places, nearest, second = map(np.not_equal, known.service, now)
+        rows = (places | nearest | second).nonzero()[0]
         # A huge distance that is taken out of a sum takes the sum's last digits along.
         if known.peak >= _SAFE_RANGE * self.cost or 2 * len(rows) > len(self.distances):
             known, rows = self._blank, np.arange(len(self.distances))
@@ -98,20 +102,14 @@ def _blocks(n_rows: int) -> list[Block]:
 
 
 @compile_when_large(work=lambda distances, *_: distances.size, calls=10)
-def _two_nearest(distances: Floats, medoids: Integers) -> tuple[Integers, Floats, Floats]:
-    n_rows = len(distances)
-    places, nearest, second = np.empty(n_rows, np.int64), np.empty(n_rows), np.empty(n_rows)
-    for row in range(n_rows):
-        places[row], nearest[row], second[row] = 0, np.inf, np.inf
-    for place in range(len(medoids)):
-        to_medoid = distances[medoids[place]]
-        for row in range(n_rows):
-            distance = to_medoid[row]
-            if distance < second[row]:
-                if distance < nearest[row]:
-                    places[row], nearest[row], distance = place, distance, nearest[row]
-                second[row] = distance
-    return places, nearest, second
+def _find_two_nearest(distances: Floats, medoids: Integers, rows: Integers, out: Service) -> None:
+    for row in rows:
+        own, nearest, second = 0, np.inf, np.inf
+        for place in range(len(medoids)):
+            distance = distances[medoids[place], row]
+            own = place if distance < nearest else own
+            nearest, second = min(nearest, distance), min(second, max(nearest, distance))
+        out.places[row], out.nearest[row], out.second[row] = own, nearest, second
 
 
 def _pricing_work(

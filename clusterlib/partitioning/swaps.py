@@ -10,6 +10,7 @@ from clusterlib.core.arrays import Floats, Integers
 from clusterlib.core.progress import progress
 from clusterlib.core.ties import first_smallest, is_less, is_tied, ties_for_smallest
 from clusterlib.partitioning.swap_prices import Medoids
+from clusterlib.similarity.space import Space
 
 
 class Swap(NamedTuple):
@@ -87,10 +88,10 @@ SWAP_RULES = {"best": best_swap, "eager": eager_swap}
 
 
 def _cheapest(medoids: Medoids, costs: Floats, first_newcomer: int) -> Swap:
-    ranks, newcomers = np.divmod(np.flatnonzero(ties_for_smallest(costs.ravel())), costs.shape[1])
-    cost = float(costs[ranks[0], newcomers[0]])
-    pairs = np.array([np.sort(medoids.rows)[ranks], first_newcomer + newcomers]).T
-    return Swap(int(pairs[0, 0]), int(pairs[0, 1]), cost, pairs[1:])
+    ranks, newcomers = ties_for_smallest(costs.ravel()).reshape(costs.shape).nonzero()
+    pairs = np.array([np.array(sorted(medoids.rows))[ranks], first_newcomer + newcomers]).T
+    leaving, entering = pairs[0].tolist()
+    return Swap(leaving, entering, float(costs[ranks[0], newcomers[0]]), pairs[1:])
 
 
 def assign(to_medoids: Floats, medoids: list[int] | None = None) -> Integers:
@@ -104,12 +105,13 @@ def assign(to_medoids: Floats, medoids: list[int] | None = None) -> Integers:
     return labels
 
 
-def effects(distances: Floats, medoids: list[int], leaving: int, entering: int) -> Effects:
-    """One swap, point by point, from each point's distances to the medoids and then the newcomer.
+def swap_effects(space: Space, medoids: list[int], leaving: int, entering: int) -> Effects:
+    """One swap, point by point.
 
     A point goes to the newcomer only if that is strictly nearer than every medoid that stays.
     """
-    points, rows = np.arange(len(distances)), np.array([*medoids, entering])
+    points, rows = np.arange(len(space)), np.array([*medoids, entering])
+    distances = space.between(space.points[rows]).T
     own = assign(distances[:, :-1], medoids)
     is_orphaned = rows[own] == leaving
     nearest_left = assign(np.where(rows == leaving, np.inf, distances))

@@ -1,5 +1,6 @@
 """k-modes, k-prototypes and k-summary in pictures: the table itself, grouped by cluster."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -98,7 +99,7 @@ def _draw_stripes(
     model: RelocatingClusterer, centres: Summaries, labels: Integers, title: str, ax: Axes
 ) -> None:
     order = np.argsort(labels, kind="stable")
-    shown = order[:: -(-len(order) // _MOST_STRIPES)]
+    shown = order[:: math.ceil(len(order) / _MOST_STRIPES)]
     terms, names = _terms(model, centres, labels, shown), model.schema_.names
     darkest = max(np.quantile(terms, 0.98), model.rule_.gamma) or 1.0
     style: Any = {"cmap": "Greys", "vmin": 0, "vmax": darkest, "interpolation": "nearest"}

@@ -11,7 +11,7 @@ from matplotlib.patches import Polygon
 
 from clusterlib.core.arrays import Integers
 from clusterlib.core.kinds import Kind
-from clusterlib.core.wording import format_number
+from clusterlib.core.wording import counted, format_number
 from clusterlib.partitioning.one_pass import KEPT_ROWS, OnePass
 from clusterlib.plot.partitioning.sheet import (
     MOST_ROWS,
@@ -129,8 +129,7 @@ def _is_plane(model: OnePass) -> bool:
 
 
 def _headline(model: OnePass) -> str:
-    count = model.n_clusters_
-    return f"Threshold {model.threshold_:.3g}: {count:,} cluster{'s' * (count > 1)}"
+    return f"Threshold {model.threshold_:.3g}: {counted(model.n_clusters_, 'cluster')}"
 
 
 def _lines(model: OnePass, step: int) -> list[Line]:
@@ -142,7 +141,7 @@ def _lines(model: OnePass, step: int) -> list[Line]:
         for label, ((name, size), cells) in enumerate(model.summaries_after(step - 1).iterrows()):
             joined = len(row) + 1 if label == model.labels_[step - 1] else None
             written = summary_texts(
-                [f"{name}, {size} row{'s' * (size > 1)}", *cells, distances.iloc[label]]
+                [f"{name}, {counted(size, 'row')}", *cells, distances.iloc[label]]
             )
             lines.append(Line(written, colour=colour_of(label), bold=joined))
     return lines

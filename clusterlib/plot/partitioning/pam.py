@@ -9,8 +9,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from clusterlib.core.wording import format_number
-from clusterlib.partitioning.pam import MOST_ITEMISED, PAM
-from clusterlib.partitioning.swaps import Effects
+from clusterlib.partitioning.pam import MOST_ITEMISED, PAM, listed_swaps
+from clusterlib.partitioning.swaps import Effects, swap_effects
 from clusterlib.plot.plane import Plane
 from clusterlib.plot.player import Frame
 from clusterlib.plot.scatter import (
@@ -33,7 +33,7 @@ def frames(model: PAM, steps: list[int]) -> Iterator[Frame]:
     plane, names = Plane.of_space(model.space_), model.row_names_
     for step in steps:
         medoids, cost, chosen = model.round_details(step)
-        rows, pairs = model.step_table(step), model.listed_swaps(step)
+        rows, pairs = model.step_table(step), listed_swaps(model, step)
         told = f"Round {step}: each point joins its nearest medoid ({names.members(medoids)})."
         draw = partial(_draw_clusters, model, plane, medoids, f"Round {step}: cost")
         summary = rows.iloc[:1, :2]
@@ -65,7 +65,7 @@ def swap(
 
 
 def _draw_clusters(model: PAM, plane: Plane, medoids: list[int], title: str, ax: Axes) -> None:
-    found = model.swap_effects(medoids, medoids[0], medoids[0])
+    found = swap_effects(model.space_, medoids, medoids[0], medoids[0])
     draw_points(ax, plane, np.searchsorted(medoids, found.medoid_before))
     draw_centres(ax, plane.xy[medoids], "medoid")
     if len(plane.xy) <= _MOST_LINKED:
@@ -80,7 +80,8 @@ def _draw_clusters(model: PAM, plane: Plane, medoids: list[int], title: str, ax:
 def _draw_swap(
     model: PAM, plane: Plane, medoids: list[int], leaving: int, entering: int, ax: Axes
 ) -> None:
-    found, xy, names = model.swap_effects(medoids, leaving, entering), plane.xy, model.row_names_
+    found = swap_effects(model.space_, medoids, leaving, entering)
+    xy, names = plane.xy, model.row_names_
     after = [entering if row == leaving else row for row in medoids]
     draw_points(ax, plane, pd.Index(after).get_indexer(found.medoid_after), name_of=lambda _: "")
     draw_centres(ax, xy[after], "medoid after")
@@ -119,5 +120,6 @@ def _tell_swap(model: PAM, step: int, pair: tuple[int, int], row: pd.DataFrame) 
             f"{told} This is the swap that the round makes."
             + f" It is the first of a tie with {ties}." * bool(ties)
         )
-    is_last = pair == model.listed_swaps(step)[-1] or len(model.listed_swaps(step)) > _MOST_PLAYED
+    listed = listed_swaps(model, step)
+    is_last = pair == listed[-1] or len(listed) > _MOST_PLAYED
     return told + " No swap lowers it, so the fit stops." * (step == model.n_iter_ and is_last)
