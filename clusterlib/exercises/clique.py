@@ -104,7 +104,7 @@ class CLIQUEExercise(Exercise):
         limit = equals(f"{term(share)} × {count}", share * count)
         yield f"A dense unit holds more than {limit} points."
         for dimensions in dict.fromkeys([*((c,) for c in self._columns), tuple(self._columns)]):
-            yield Heading(f"The occupied units of {self.model.subspace_name(dimensions)}")
+            yield Heading(f"The occupied units of {self._grid.subspace_name(dimensions)}")
             yield self.model.unit_table(self.data.columns[list(dimensions)])
         yield Heading("Connected dense units of the full space")
         clusters = self._clusters_in(len(self._columns))

@@ -115,13 +115,14 @@ class Measuring(Exercise):
             yield symmetric, "You counted asymmetric attributes that are 0 in both rows."
 
     def _working(self) -> Iterator[Block]:
+        names, matrix = self.names, self._matrix
         if self._is_share:
             yield "Each attribute that counts adds a difference from 0 (alike) to 1 (unlike)."
         yield [
-            f"d({', '.join(self._called(pair))}) = {equals(self._formula(*pair), self._matrix[pair])}"
-            for pair in self._pairs
+            f"d({names[a]}, {names[b]}) = {equals(self._formula(a, b), matrix[a, b])}"
+            for a, b in self._pairs
         ]
-        yield pd.DataFrame(self._matrix, self.names, self.names)
+        yield pd.DataFrame(matrix, names, names)
 
     def _formula(self, first: int, second: int) -> str:
         points, (_, power, ranges, _) = self._space.points, self._space.metric
