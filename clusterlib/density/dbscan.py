@@ -157,11 +157,6 @@ class DBSCAN(MetricClusterer):
         }
         return pd.DataFrame(columns, self.row_names_.index[rows])
 
-    def labels_after(self, step: int) -> Integers:
-        """The labels once `step` rows have been visited: -1 for a row that is in no cluster yet."""
-        n_founded = np.searchsorted(self._cores.founders, step)
-        return np.where(self.labels_ < n_founded, self.labels_, NOISE)
-
     def _count_steps(self) -> int:
         return len(self.labels_)
 

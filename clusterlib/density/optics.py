@@ -8,7 +8,7 @@ itself, an undefined distance is infinite, and of tied seeds the earlier row goe
 
 import math
 from collections.abc import Iterator
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, field
 from typing import NamedTuple
 
 import numpy as np
@@ -78,7 +78,8 @@ def take_points(
         ordering.reachability[row] = reachability
         ordering.predecessors[row] = predecessor
         core_distance = ordering.core_distances[row]
-        is_copy = reachability == 0 and has_boxes(metric)  # its original made the same offers
+        # Among coordinates, a point reached at 0 is a copy, and would repeat earlier offers.
+        is_copy = reachability == 0 and has_boxes(metric)
         if core_distance < np.inf and not is_copy:
             offer(seeds, tree, metric, row, points[row], core_distance, limit)
 
@@ -155,6 +156,7 @@ class OPTICS(MetricClusterer):
     eps: float | None = None
     xi: float = 0.05
     min_cluster_size: int | None = None
+    _cores: Cores | None = field(init=False)
 
     def _fit(self, table: Table) -> None:
         min_samples = check_integer("min_samples", self.min_samples)

@@ -26,6 +26,7 @@ from clusterlib.core.parameters import (
 from clusterlib.core.progress import progress
 from clusterlib.core.table import Table
 from clusterlib.core.ties import first_smallest
+from clusterlib.core.wording import counted
 from clusterlib.graph.lists import Points, given_or
 from clusterlib.graph.merging import ClusterGraph, Rules, Score
 from clusterlib.graph.parts import Partitioner
@@ -208,7 +209,7 @@ class Chameleon(MetricClusterer):
                 **_score_columns(score),
                 "new_cluster": self.row_names_.members(members),
                 "clusters_left": self._run.parts.max() + 1 - step,
-                "ties": f"{n_tied} other pair{'s' * (n_tied > 1)}" if n_tied else "",
+                "ties": counted(n_tied, "other pair") if n_tied else "",
             }
 
 

@@ -7,6 +7,7 @@ from sklearn import cluster
 
 import clusterlib as cl
 from clusterlib.density import linking
+from clusterlib.plot.density.dbscan import labels_after
 from clusterlib.similarity import neighbours
 
 
@@ -73,7 +74,7 @@ def test_replaying_the_table_gives_the_labels():
         if row["outcome"] == "new cluster":
             labels[list(map(int, row["members"].split()))] = int(row["cluster"][1:]) - 1
         assert (row["outcome"] == "none") == (labels[step - 1] == -1)
-        np.testing.assert_array_equal(model.labels_after(step), labels)
+        np.testing.assert_array_equal(labels_after(model, step), labels)
     np.testing.assert_array_equal(labels, model.labels_)
 
 

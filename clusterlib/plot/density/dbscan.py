@@ -11,8 +11,6 @@ from matplotlib.patches import Circle
 
 from clusterlib.core.arrays import NOISE, Floats, Integers, TableLike
 from clusterlib.core.parameters import check_integer, check_number
-from clusterlib.core.schema import Schema
-from clusterlib.core.table import as_table
 from clusterlib.core.wording import format_number
 from clusterlib.density.dbscan import DBSCAN
 from clusterlib.density.optics import core_distances
@@ -104,8 +102,7 @@ def k_distance(
     >>> cl.plot.k_distance(cl.datasets.load("dbscan_points"), 4, eps=1).get_title()
     'k-distances for MinPts = 4'
     """
-    table = as_table(X)
-    space = Space.of(table, Schema.of(table, categorical), metric, p, asymmetric)
+    space = Space.of_rows(X, metric, p, asymmetric, categorical)
     if check_integer("min_samples", min_samples) > len(space):
         raise ValueError(f"min_samples={min_samples} exceeds the {len(space)} rows. Lower it.")
     ranks = pd.RangeIndex(1, len(space) + 1, name="rows, from densest to sparsest")
@@ -133,6 +130,12 @@ def draw_discs(ax: Axes, space: Space, centres: Floats, radius: float, colour: s
         ax.autoscale_view()
 
 
+def labels_after(model: DBSCAN, step: int) -> Integers:
+    """The labels once `step` rows have been visited: -1 for a row that is in no cluster yet."""
+    cores, labels = model.core_sample_indices_, model.labels_
+    return np.where(np.isin(labels, labels[cores[cores < step]]), labels, NOISE)
+
+
 def _hollow(ax: Axes, plane: Plane, which: Any) -> None:
     if len(plane.xy) <= _MOST_HOLLOWED:
         size = 0.33 * point_size(len(plane.xy))
@@ -151,7 +154,7 @@ def _draw_state(ax: Axes, model: DBSCAN, plane: Plane, labels: Integers, step: i
 
 
 def _draw_visit(model: DBSCAN, plane: Plane, step: int, ax: Axes) -> None:
-    _draw_state(ax, model, plane, model.labels_after(step - 1), step)
+    _draw_state(ax, model, plane, labels_after(model, step - 1), step)
     neighbours = plane.xy[model.neighbourhood(step)[:_MOST_MARKED]]
     draw_links(ax, np.broadcast_to(plane.xy[step - 1], neighbours.shape), neighbours, color=INK)
     draw_discs(ax, model.space_, plane.xy[[step - 1]], model.eps)
@@ -159,7 +162,7 @@ def _draw_visit(model: DBSCAN, plane: Plane, step: int, ax: Axes) -> None:
 
 
 def _draw_growth(model: DBSCAN, plane: Plane, step: int, ax: Axes) -> None:
-    _draw_state(ax, model, plane, model.labels_after(step), step)
+    _draw_state(ax, model, plane, labels_after(model, step), step)
     label, cores = model.labels_[step - 1], model.core_sample_indices_
     if len(members := cores[model.labels_[cores] == label]) <= _MOST_MARKED:
         draw_discs(ax, model.space_, plane.xy[members], model.eps, colour_of(label))

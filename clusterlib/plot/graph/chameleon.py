@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from clusterlib.core.arrays import Integers
-from clusterlib.core.wording import format_number
+from clusterlib.core.wording import counted, format_number
 from clusterlib.graph.chameleon import Chameleon, part_name
 from clusterlib.plot.graph.edges import draw_edges, size_for
 from clusterlib.plot.plane import Plane
@@ -48,7 +48,7 @@ def phases(model: Chameleon) -> Panels:
     _draw_graph(plane, model, four[1])
     _draw_parts(plane, model, four[2])
     draw_points(four[3], plane, model.labels_)
-    four[3].set_title(f"Phase 3: {model.labels_.max() + 1:,} clusters")
+    four[3].set_title(f"Phase 3: {counted(model.labels_.max() + 1, 'cluster')}")
     return four
 
 

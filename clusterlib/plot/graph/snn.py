@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from clusterlib.core.arrays import NOISE, Integers
+from clusterlib.core.wording import counted
 from clusterlib.graph.lists import listed_pairs
 from clusterlib.graph.shared import SharedNeighbourClusterer
 from clusterlib.plot.graph.edges import draw_edges, size_for
@@ -90,8 +91,7 @@ def _draw_result(plane: Plane, model: SharedNeighbourClusterer, ax: Axes) -> Non
     draw_edges(ax, plane, _link_rows(model))
     if len(plane.xy) <= MOST_NAMED and len(cores := getattr(model, "core_sample_indices_", [])):
         ring(ax, plane.xy[cores], "core")
-    count = model.labels_.max() + 1
-    ax.set_title(f"{count:,} cluster{'s' * int(count != 1)}")
+    ax.set_title(counted(model.labels_.max() + 1, "cluster"))
     add_legend(ax)
 
 
