@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from copy import copy
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -157,10 +156,18 @@ class CFTree:
         _, branching_factor, leaf_size, max_entries = self.limits
         n_slots = min(max(branching_factor, leaf_size), max_entries) + 1  # a node overflows by one
         means = empty_means(count, self.n_columns, n_slots)
-        shape, integers = means.shape[::2], partial(np.zeros, dtype=np.int64)
-        entries = np.zeros(shape), means, np.zeros(shape), integers(shape)
-        nodes = integers(count), integers(count), integers((count, 2))
-        return Nodes(*entries, *nodes, tally=integers(3), scratch=np.zeros(shape[1]))
+        by_slot = means.shape[::2]
+        return Nodes(
+            counts=np.zeros(by_slot),
+            means=means,
+            scatters=np.zeros(by_slot),
+            children=np.zeros(by_slot, np.int64),
+            sizes=np.zeros(count, np.int64),
+            heights=np.zeros(count, np.int64),
+            above=np.zeros((count, 2), np.int64),
+            tally=np.zeros(3, np.int64),
+            scratch=np.zeros(means.shape[2]),
+        )
 
 
 def grow(tree: CFTree, points: Floats) -> CFTree:

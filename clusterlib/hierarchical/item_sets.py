@@ -126,11 +126,11 @@ def _intersect(words: Integers, columns: Integers, shared: Integers) -> None:
         word = words[place]
         if word != 0:
             for other in range(len(shared)):
-                shared[other] += _count_bits(int(word & columns[place, other]))
+                shared[other] += count_bits(int(word & columns[place, other]))
 
 
 @borrowing_helper
-def _count_bits(word: int) -> int:
+def count_bits(word: int) -> int:
     # Adds the bits in pairs, fours and eights; the compiler makes one instruction of it.
     pairs = word - ((word >> 1) & 0x5555555555555555)
     fours = (pairs & 0x3333333333333333) + ((pairs >> 2) & 0x3333333333333333)

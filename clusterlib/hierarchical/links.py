@@ -5,7 +5,6 @@ triangle of link counts of its own, and pairs from different groups take no memo
 """
 
 import math
-from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -15,9 +14,8 @@ from clusterlib.core.arrays import Flags, Floats, Integers
 from clusterlib.core.compiled import borrowing_helper, compile_when_large, kernel_helper
 from clusterlib.core.disjoint_sets import all_roots, unite
 from clusterlib.core.memory import require_memory
-from clusterlib.core.progress import progress
 from clusterlib.core.ties import is_at_most, is_less
-from clusterlib.hierarchical.item_sets import ItemSets, as_words, count_shared, find_neighbours
+from clusterlib.hierarchical.item_sets import ItemSets, as_words, count_bits, find_neighbours
 from clusterlib.hierarchical.merges import Merges
 from clusterlib.hierarchical.pair_queue import (
     END,
@@ -34,7 +32,8 @@ from clusterlib.hierarchical.pair_queue import (
 )
 
 _REMEDY = "Lower sample_size: ROCK then merges a sample, and labels the other rows."
-_ROWS_AT_A_TIME, _MERGES_AT_A_TIME = 256, 500
+_TILE = 16
+_MERGES_AT_A_TIME = 500
 
 
 class Links(NamedTuple):
@@ -52,13 +51,13 @@ class Links(NamedTuple):
         n_rows, n_pairs = len(neighbours), sum(math.comb(len(rows), 2) for rows in groups)
         require_memory(8 * n_pairs, f"Counting links among {n_rows:,} rows", _REMEDY)
         counts, (starts, places) = np.empty(n_pairs, np.int64), np.zeros((2, n_rows), np.int64)
-        filled = 0
+        sets, filled = as_words(neighbours), 0
         for rows in groups:
             places[rows] = place = np.arange(len(rows))
             starts[rows] = filled + place * (2 * len(rows) - place - 3) // 2 - 1
-            flags = neighbours[rows]
-            for lines in _upper_triangle(as_words(flags.compress(flags.any(axis=0), axis=1))):
-                counts[filled : (filled := filled + len(lines))] = lines
+            words = sets[rows].compress(sets[rows].any(axis=0), axis=1)
+            _count_links.in_blocks(len(rows), words, starts[rows], counts, task="links")
+            filled += math.comb(len(rows), 2)
         sizes = np.ones(n_rows, np.int64)
         return cls(counts, starts, places, sizes, expected_links(n_rows, theta))
 
@@ -100,19 +99,27 @@ def _unite_neighbours(neighbours: Flags, earliest: Integers) -> Integers:
     """Any two neighbours of a row have a link, so all of them join the earliest."""
     parents = np.arange(len(neighbours))
     for row, first in enumerate(earliest):
-        parent = parents[first]
-        for other in range(len(parents)):
-            if neighbours[row, other] & (parents[other] != parent):
+        parent, n_apart = parents[first], 0
+        for other in range(len(parents)):  # nearly always none, and quick to count
+            n_apart += neighbours[row, other] & (parents[other] != parent)
+        for other in range(len(parents) if n_apart else 0):
+            if neighbours[row, other]:
                 unite(parents, first, other)
     return parents
 
 
-def _upper_triangle(neighbour_sets: Integers) -> Iterator[Integers]:
-    starts = range(0, len(neighbour_sets), _ROWS_AT_A_TIME)
-    for start in progress(starts, "links") if len(starts) > 1 else starts:
-        later = neighbour_sets[start:]
-        counts = count_shared(later[:_ROWS_AT_A_TIME], later)
-        yield counts[np.arange(len(counts))[:, None] < np.arange(len(later))]
+@compile_when_large(work=lambda start, stop, words, *_: stop * words.size * 2)
+def _count_links(
+    start: int, stop: int, words: Integers, starts: Integers, counts: Integers
+) -> None:
+    """Each later row's set of neighbours is fetched once for a whole tile of rows."""
+    for tile in range(start, stop, _TILE):
+        for other in range(tile + 1, len(words)):
+            for row in range(tile, min(tile + _TILE, stop, other)):
+                common = 0
+                for word in range(words.shape[1]):
+                    common += count_bits(int(words[row, word] & words[other, word]))
+                counts[starts[row] + other] = common
 
 
 def merge_groups(links: Links, groups: list[Integers], down_to: int) -> Merges:
@@ -128,8 +135,8 @@ def merge_by_links(links: Links, queue: PairQueue, merges: Merges, start: int, s
     for step in range(start, stop):
         pair = best_pair(links, queue)  # that of the highest goodness
         record(merges, step, pair)
-        retire(queue, pair)
         add_links(links, queue, pair.first, pair.second)
+        update_queue(links, queue, pair)
 
 
 @borrowing_helper
@@ -158,7 +165,7 @@ def _front_pair(links: Links, queue: PairQueue) -> Pair:
         second, lowest, is_tied, other = END, 0.0, False, queue.following[first]
         while other != END:
             cost = -goodness(links, first, other)
-            if cost < 0 and is_at_most(cost, lowest):
+            if is_at_most(cost, lowest) and cost < 0:
                 is_tied = not is_less(cost, lowest)
                 if not is_tied:
                     second, lowest = other, cost
@@ -172,14 +179,23 @@ def _front_pair(links: Links, queue: PairQueue) -> Pair:
 def add_links(links: Links, queue: PairQueue, first: int, second: int) -> None:
     """A merged cluster's links are the sums of its parts' links."""
     links.sizes[first] += links.sizes[second]
-    other = queue.following[first]
+    for chain in (queue.preceding, queue.following):
+        other = chain[first]
+        while other != END:
+            if other != second:
+                links.counts[_cell(links, first, other)] += links.counts[
+                    _cell(links, second, other)
+                ]
+            other = chain[other]
+
+
+@kernel_helper
+def update_queue(links: Links, queue: PairQueue, pair: Pair) -> None:
+    """A merged cluster can be a better partner for an earlier one than either of its parts was."""
+    retire(queue, pair)
+    other = queue.preceding[pair.first]
     while other != END:
-        links.counts[_cell(links, first, other)] += links.counts[_cell(links, second, other)]
-        other = queue.following[other]
-    other = queue.preceding[first]
-    while other != END:
-        links.counts[_cell(links, first, other)] += links.counts[_cell(links, second, other)]
-        cost = -goodness(links, other, first)
+        cost = -goodness(links, other, pair.first)
         if cost < bound_of(queue, other):
             set_bound(queue, other, cost)
         other = queue.preceding[other]
@@ -187,4 +203,6 @@ def add_links(links: Links, queue: PairQueue, first: int, second: int) -> None:
 
 @borrowing_helper
 def _cell(links: Links, first: int, second: int) -> int:
-    return links.starts[min(first, second)] + links.places[max(first, second)]
+    if first < second:
+        return links.starts[first] + links.places[second]
+    return links.starts[second] + links.places[first]

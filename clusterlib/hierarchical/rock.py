@@ -7,7 +7,6 @@ and time s³/64 at most; labelling the other rows takes time n·s.
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY
-from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,20 +87,19 @@ def search_theta(sets: ItemSets, n_clusters: int, rng: np.random.Generator) -> R
     so many pairs neighbours, until too many rows turn to noise. If all fail, the run whose k-th
     cluster is largest is kept.
     """
-    count, run_at = len(sets.sizes), cache(partial(rock, sets, n_clusters))
-    kth_sizes: dict[float, int] = {}
+    runs: list[Run] = []
+    count, kth_sizes = len(sets.sizes), []
     for theta in _trial_thetas(sets, n_clusters, rng):
-        # With k groups or more, each group would end as one cluster, so no merging is needed.
-        sizes: Any = [len(rows) for rows in linked_groups(neighbour_matrix(sets, theta))]
-        if kth_sizes and sum(sizes) / count < 1 - _MOST_NOISE:
+        run = rock(sets, n_clusters, theta)
+        clusters = run.clusters_after()
+        if runs and np.mean(clusters != NOISE) < 1 - _MOST_NOISE:
             break
-        if len(sizes) < n_clusters:
-            clusters = run_at(theta).clusters_after()
-            sizes = np.bincount(clusters[clusters != NOISE], minlength=count)
-        kth_sizes[theta] = np.sort(sizes)[-n_clusters]
-        if kth_sizes[theta] > max(1, _STRAY_SHARE * count / n_clusters):
+        sizes = np.bincount(clusters[clusters != NOISE], minlength=count)
+        runs.append(run)
+        kth_sizes.append(np.sort(sizes)[-n_clusters])
+        if kth_sizes[-1] > max(1, _STRAY_SHARE * count / n_clusters):
             break
-    return run_at(max(kth_sizes, key=kth_sizes.__getitem__))
+    return runs[int(np.argmax(kth_sizes))]
 
 
 def _trial_thetas(sets: ItemSets, n_clusters: int, rng: np.random.Generator) -> list[float]:

@@ -9,6 +9,7 @@ from sklearn import cluster
 from sklearn.metrics import adjusted_rand_score
 
 import clusterlib as cl
+from clusterlib.hierarchical.cf_tree import CFTree
 
 SMALL_NODES = {"branching_factor": 3, "leaf_size": 3}
 
@@ -225,3 +226,17 @@ def test_the_player_tells_each_kind_of_step():
     model = cl.BIRCH(2, max_subclusters=4, **SMALL_NODES).fit(cl.datasets.blobs(30, 3, 2)[0])
     sentences = cl.plot.steps(model, [1, 5, 30]).sentences
     assert "founds E1" in sentences[0] and "rebuilt" in sentences[2] and "Ward" in sentences[-1]
+
+
+def test_many_columns_bring_few_rebuilds_and_no_collapse(monkeypatch):
+    rebuilt, sizes = CFTree.rebuilt, []
+
+    def counted(tree):
+        sizes.append((tree := rebuilt(tree)).n_entries)
+        return tree
+
+    monkeypatch.setattr(CFTree, "rebuilt", counted)
+    X, truth = cl.datasets.blobs(3000, 200, 20, spread=1)
+    labels = cl.BIRCH(20, max_subclusters=400).fit_predict(X)
+    assert 0 < len(sizes) < 20 and min(sizes) > 200
+    assert adjusted_rand_score(truth, labels) > 0.99

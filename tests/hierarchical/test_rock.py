@@ -172,3 +172,10 @@ def test_the_player_tells_each_kind_of_step():
     for rows in (30, 100):  # a graph, then a matrix
         model = cl.ROCK(1, theta=0.7).fit(cl.datasets.load("house_votes_84").head(rows))
         assert "No links remain" in cl.plot.steps(model, len(model.merged_pairs)).sentences[0]
+
+
+def test_links_may_pass_through_rows_of_another_cluster(both_ways):
+    # In a chain of neighbours, only every second row has a neighbour in common.
+    model = cl.ROCK(1, theta=0.3).fit(baskets("ab", "bc", "cd", "de", "ef", "fg"))
+    assert model.labels_.tolist() == [0, 1, 0, 1, 0, 1]
+    assert model.step_table()["links"].tolist() == [1, 1, 1, 1]

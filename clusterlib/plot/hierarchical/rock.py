@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from clusterlib.core.arrays import NOISE, Flags, Integers, number_by_first_row
-from clusterlib.core.wording import format_number
+from clusterlib.core.wording import counted, format_number
 from clusterlib.hierarchical.rock import ROCK
 from clusterlib.plot.plane import Plane
 from clusterlib.plot.player import Frame
@@ -102,8 +102,8 @@ def _draw_merge(picture: Picture, step: int, ax: Axes) -> None:
 
 def _tell(model: ROCK, row: pd.Series, step: int) -> str:
     told = (
-        f"{{{row['first']}}} and {{{row['second']}}} have {row['links']:,} "
-        f"link{'s' * int(row['links'] > 1)} against {format_number(row['expected'])} expected. "
+        f"{{{row['first']}}} and {{{row['second']}}} have {counted(row['links'], 'link')} "
+        f"against {format_number(row['expected'])} expected. "
         f"Their goodness of {format_number(row['goodness'])} is the highest, so they merge."
     )
     if row["ties"]:
