@@ -13,9 +13,9 @@ from clusterlib.core.parameters import check_choice, random_generator
 from clusterlib.core.progress import progress
 from clusterlib.core.table import as_table
 from clusterlib.evaluation.criteria import CRITERIA
-from clusterlib.evaluation.judge import Judge
 from clusterlib.evaluation.refitting import Task, check_k_values
 from clusterlib.evaluation.resampling import gap_statistic, stability_score
+from clusterlib.evaluation.scores import Judge
 
 _BY_RESAMPLING = ("gap", "stability")
 _USUAL_LAST_K = 10

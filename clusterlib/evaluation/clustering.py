@@ -3,26 +3,14 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-
-from clusterlib.core.arrays import Floats, Integers, TableLike
+from clusterlib.core.arrays import Floats, TableLike
 from clusterlib.core.progress import progress
 from clusterlib.core.schema import Schema
 from clusterlib.core.table import as_table
 from clusterlib.evaluation.labels import Labels
-from clusterlib.evaluation.sweep import Sweep
 from clusterlib.similarity.space import Space
 
 _CELLS_AT_A_TIME = 2**21
-
-
-class Reach(NamedTuple):
-    """How far some rows (down) are from the members of each cluster (across)."""
-
-    own: tuple[Integers, Integers]  # the cell of each row's own cluster
-    total: Floats
-    nearest: Floats
-    farthest: Floats
 
 
 class Clustering(NamedTuple):
@@ -33,36 +21,15 @@ class Clustering(NamedTuple):
 
     @classmethod
     def of(cls, X: TableLike, labels: Any, metric: str | None = None, **options: Any) -> Self:
-        space = space_of(X, metric, **options)
-        return cls(space, Labels.of_clusters(labels, X))
-
-    def reach(self, rows: Integers, *, extremes: bool = False) -> Iterator[Reach]:
-        """Measure from `rows` to every clustered row, a block of rows at a time.
-
-        `nearest` and `farthest` are filled only if `extremes` is set.
-        """
-        codes, sizes = self.labels.codes, self.labels.sizes
-        by_cluster = np.argsort(codes, kind="stable")[len(codes) - sizes.sum() :]
-        sweep = Sweep(self.space, by_cluster, sizes)
-        for block in row_blocks(len(rows), len(sizes)):
-            chosen = rows[block]
-            total, nearest, farthest, *_ = sweep.tally(chosen, extremes)
-            yield Reach((np.arange(len(chosen)), codes[chosen]), total, nearest, farthest)
+        return cls(space_of(X, metric, **options), Labels.of_clusters(labels, X))
 
 
-def space_of(
-    X: TableLike,
-    metric: str | None = None,
-    *,
-    p: float = 2,
-    asymmetric: Any = None,
-    categorical: Any = None,
-) -> Space:
+def space_of(X: TableLike, metric: str | None = None, **options: Any) -> Space:
     """The rows of `X` under a metric, checked as an estimator would check them."""
     table = as_table(X)
     if metric != "precomputed":
         table.refuse_row_counter()
-    return Space.of(table, Schema.of(table, categorical), metric, p, asymmetric)
+    return Space.of_rows(table, metric, **options)
 
 
 def coordinates_of(X: TableLike, index: str) -> Floats:

@@ -42,7 +42,8 @@ class Groups:
         self.codes = np.where(codes == NOISE, len(names), codes)
         self.sizes = np.bincount(self.codes)
         schema = Schema.of(table, categorical)
-        self.cells = dict(zip(schema.columns, schema.encode(table).T.copy(), strict=True))
+        self.columns = dict(zip(schema.names, schema.columns, strict=True))
+        self._cells = dict(zip(schema.names, schema.encode(table).T.copy(), strict=True))
 
     def typical(self, column: Column, average: str | None = None) -> Floats:
         """Each group's average, middle level or commonest category, encoded."""
@@ -53,7 +54,7 @@ class Groups:
 
     def traits(self) -> Iterator[Trait]:
         """For each column: its amount or its commonest categories, and then its gaps."""
-        for column, values in self.cells.items():
+        for column, values in zip(self.columns.values(), self._cells.values(), strict=True):
             is_present = ~np.isnan(values)
             groups, present = self.codes[is_present], values[is_present]
             counts = self._count(groups)
@@ -73,7 +74,7 @@ class Groups:
         return np.bincount(groups, minlength=len(self.names))
 
     def _typical(self, column: Column, groups: Integers, n_groups: int, average: str) -> Floats:
-        values = pd.Series(self.cells[column])
+        values = pd.Series(self._cells[column.name])
         if column.kind is Kind.NUMERIC:
             typical = values.groupby(groups).agg(average)
         elif column.kind is Kind.ORDINAL:

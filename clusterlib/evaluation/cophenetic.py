@@ -40,11 +40,9 @@ def cophenetic_correlation(X: TableLike, tree: Any, **options: Any) -> float:
     for pairs in _distances_and_heights(space, matrix):
         origin = origin if count else pairs.mean(axis=1)
         pairs -= origin[:, None]  # sums of products then lose no digits
-        count, sums, products = (
-            count + pairs.shape[1],
-            sums + pairs.sum(1),
-            products + pairs @ pairs.T,
-        )
+        count += pairs.shape[1]
+        sums += pairs.sum(axis=1)
+        products += pairs @ pairs.T
     covariance = products / count - np.outer(sums, sums) / count**2
     if (covariance.diagonal() <= np.square(TOLERANCE * origin)).any():
         raise ValueError(

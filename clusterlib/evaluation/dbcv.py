@@ -6,7 +6,8 @@ Time n²·d, memory n·d. Distances are Euclidean, where the authors' program sq
 
 Copies of a row are one point, though each adds to its cluster's weight. A cluster of fewer than
 three rows is noise. Edges often tie, so each tree is grown from its densest point and prefers
-denser points: the order of the rows changes nothing.
+denser points: the order of the rows changes nothing. R's `dbscan::dbcv` depends on that order, and
+gives the same score once the rows are sorted by core distance.
 """
 
 from typing import Any, NamedTuple, Self

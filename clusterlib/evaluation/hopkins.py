@@ -4,6 +4,7 @@ B. Hopkins and J. Skellam, "A new method for determining the type of distributio
 individuals", Annals of Botany 18(2), 1954. Time n log n in few dimensions, memory n·d.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def hopkins_statistic(
     n_rows, dimensions = points.shape
     if not dimensions:
         raise ValueError("The Hopkins statistic needs 2 distinct rows, but all rows are alike.")
-    usual = min(-(-n_rows // 10), _MOST_PROBES)
+    usual = min(math.ceil(n_rows / 10), _MOST_PROBES)
     size = usual if sample_size is None else check_integer("sample_size", sample_size)
     if size > n_rows:
         raise ValueError(f"sample_size must be at most the table's {n_rows:,} rows, not {size}.")

@@ -11,6 +11,7 @@ import pandas as pd
 
 from clusterlib.core.arrays import TableLike
 from clusterlib.evaluation.clustering import Clustering
+from clusterlib.evaluation.sweep import tallies
 
 _ONE_MINUS_SIMILARITY = ("cosine", "matching", "jaccard", "gower")
 
@@ -28,7 +29,8 @@ class Pairs(NamedTuple):
         clustering.labels.require_comparable(index)
         rows, sizes = clustering.labels.clustered, clustering.labels.sizes
         within, between, diameter, separation, greatest = 0.0, 0.0, 0.0, np.inf, 0.0
-        for own, total, nearest, farthest in clustering.reach(rows, extremes=True):
+        for tally in tallies(clustering, rows, extremes=True):
+            own, total, nearest, farthest = tally.own, tally.total, tally.nearest, tally.farthest
             within += total[own].sum()
             total[own], nearest[own] = 0.0, np.inf
             between += total.sum()

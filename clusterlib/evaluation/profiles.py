@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterlib.core.arrays import TableLike
+from clusterlib.core.arrays import Floats, TableLike
 from clusterlib.core.kinds import Kind
 from clusterlib.core.schema import Column
 from clusterlib.core.ties import is_at_most
@@ -60,7 +60,8 @@ def profile(
     'low age (22, overall 42); job = cook (100%, others 0%)'
     """
     groups = Groups(X, labels, average, categorical)
-    typical = {column.name: column.decode(groups.typical(column)).array for column in groups.cells}
+    columns = groups.columns.items()
+    typical = {name: column.decode(groups.typical(column)).array for name, column in columns}
     sizes = {"size": groups.sizes, "share": groups.sizes / groups.sizes.sum()}
     last = {"sets_it_apart": _descriptions(groups)}
     return pd.DataFrame(_unlike(typical, sizes) | typical | _unlike(typical, last), groups.names)
@@ -86,13 +87,18 @@ def _written(cell: Any, digits: int) -> str:
 
 def _descriptions(groups: Groups) -> list[str]:
     traits, descriptions = list(groups.traits()), []
-    averages = cache(lambda *key: (groups.typical(*key), groups.typical_overall(*key)))
+
+    @cache
+    def averages(name: Hashable, average: str | None) -> tuple[Floats, float]:
+        column = groups.columns[name]
+        return groups.typical(column, average), groups.typical_overall(column, average)
+
     for group in range(len(groups.names)):
-        chosen: dict[Column, Trait] = {}
+        chosen: dict[Hashable, Trait] = {}
         # Of equal contrasts, what the cluster has is said before what it lacks.
         for trait in sorted(traits, key=lambda trait: _importance(trait, group)):
             if len(chosen) < _MOST_TRAITS and is_at_most(_NOTABLE, abs(trait.contrasts[group])):
-                chosen.setdefault(trait.column, trait)
+                chosen.setdefault(trait.column.name, trait)
         phrases = [_phrase(trait, group, averages) for trait in chosen.values()]
         descriptions.append("; ".join(phrases) or "nothing stands out")
     return descriptions
@@ -112,7 +118,7 @@ def _phrase(trait: Trait, group: int, averages: Any) -> str:
     word = [["low", "high"], ["early", "late"]][is_date][int(is_more)]
     # Medians can hide a difference, as when most rows hold 0; the means may then show it.
     for average in [None, "mean"] if column.kind is Kind.NUMERIC else [None]:
-        own, overall = averages(column, average)
+        own, overall = averages(column.name, average)
         if np.sign(own[group] - overall) == np.sign(trait.contrasts[group]):
             here, everywhere = written(column, [own[group], overall])
             return f"{word} {trait.name} ({'mean ' if average else ''}{here}, overall {everywhere})"

@@ -72,10 +72,8 @@ def gap_statistic(
     ]
     if not np.isfinite(references).all():
         raise ValueError(f"The gap needs an SSE above 0, which k={ks[-1]} has not. Lower k_values.")
-    expected, error = (
-        np.mean(references, axis=0),
-        np.std(references, axis=0) * (1 + 1 / count) ** 0.5,
-    )
+    expected = np.mean(references, axis=0)
+    error = np.std(references, axis=0) * (1 + 1 / count) ** 0.5
     columns = {"log_sse": observed, "expected": expected, "gap": expected - observed}
     return pd.DataFrame(columns | {"gap_error": error}, pd.Index(ks, name="k"))
 

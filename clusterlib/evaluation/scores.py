@@ -1,15 +1,21 @@
-"""The internal indices of a clustering, side by side."""
+"""The internal indices of a clustering, side by side, alone or as a line of `choose_k`."""
 
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from clusterlib.core.arrays import TableLike
-from clusterlib.evaluation.clustering import Clustering
+from clusterlib.core.arrays import Integers, TableLike
+from clusterlib.core.table import as_table
+from clusterlib.evaluation.clustering import Clustering, space_of
+from clusterlib.evaluation.labels import Labels
 from clusterlib.evaluation.pairwise import Pairs
+from clusterlib.evaluation.refitting import metric_options
 from clusterlib.evaluation.silhouette import mean_silhouette
 from clusterlib.evaluation.squares import Scatter
+from clusterlib.similarity.space import Space
+
+_PAIRS_MEASURED, _SMALLEST_SAMPLE = 10**8, 2000
 
 
 def internal_scores(
@@ -28,10 +34,10 @@ def internal_scores(
     clustering = Clustering.of(X, labels, metric, **options)
     is_defined = clustering.labels.can_be_compared
     dunn = Pairs.of(clustering, "Dunn's index").dunn() if is_defined else np.nan
-    return pd.Series(clustering.labels.coverage | quick_scores(clustering) | {"dunn": dunn})
+    return pd.Series(clustering.labels.coverage | _quick_scores(clustering) | {"dunn": dunn})
 
 
-def quick_scores(
+def _quick_scores(
     clustering: Clustering, sample_size: int | None = None, random_state: Any = 0
 ) -> dict[str, float]:
     """The indices that take linear time, once the silhouette is averaged over a sample."""
@@ -47,3 +53,44 @@ def quick_scores(
             scores["davies_bouldin"] = scatter.davies_bouldin()
             scores["calinski_harabasz"] = scatter.calinski_harabasz()
     return scores
+
+
+class Judge(NamedTuple):
+    """The rows `judged` of the table `X`, under a metric."""
+
+    X: TableLike
+    space: Space
+    judged: Any
+
+    @classmethod
+    def of(cls, model: Any, X: TableLike, metric: str | None) -> Self:
+        """`model` is fitted to `X`, and gives the metric unless one is named."""
+        if metric is None and hasattr(model, "space_"):
+            return cls(X, model.space_, slice(None))
+        options = metric_options(model)
+        if metric is not None:
+            options = {"metric": metric, "categorical": options.get("categorical")}
+        try:
+            return cls(X, space_of(X, **options), slice(None))
+        except ValueError:
+            # Methods with centres can cluster two rows that have no column in common, and so no
+            # distance. Rows that are more than half full always have one.
+            frame = as_table(X).frame
+            is_full_enough = (frame.notna().mean(axis=1) > 0.5).to_numpy()
+            if is_full_enough.all() or not is_full_enough.any():
+                raise
+        return cls(X, space_of(frame[is_full_enough], **options), is_full_enough)
+
+    def scores(self, model: Any, labels: Integers, seed: int) -> dict[str, Any]:
+        """One line of `choose_k`'s table."""
+        found = Labels.of_clusters(labels)
+        judged = Labels.of_clusters(labels[self.judged])
+        sample_size = max(_PAIRS_MEASURED // len(self.space), _SMALLEST_SAMPLE)
+        indices = _quick_scores(Clustering(self.space, judged), sample_size, seed)
+        cost = indices.pop("sse", getattr(model, "cost_", getattr(model, "inertia_", None)))
+        line = found.coverage | {"smallest": min(found.sizes, default=0)}
+        line |= indices if cost is None else {"cost": cost} | indices
+        if hasattr(model, "bic"):
+            collapsed = bool(getattr(model, "collapsed_", False))
+            line |= {"bic": np.inf if collapsed else model.bic(self.X), "collapsed": collapsed}
+        return line

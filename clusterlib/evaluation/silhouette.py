@@ -15,21 +15,23 @@ from clusterlib.core.arrays import Floats, Integers, TableLike
 from clusterlib.core.parameters import check_integer, random_generator
 from clusterlib.core.ties import is_tied, ties_for_smallest
 from clusterlib.evaluation.clustering import Clustering
+from clusterlib.evaluation.sweep import tallies
 
 
 def silhouettes(clustering: Clustering, rows: Integers) -> Iterator[pd.DataFrame]:
     """The arithmetic for these rows, a block at a time."""
     sizes = clustering.labels.sizes
-    for own, total, *_ in clustering.reach(rows):
-        companions = sizes[own[1]] - 1
+    for tally in tallies(clustering, rows):
+        total, own, cluster = tally.total, tally.own, tally.clusters
+        companions = sizes[cluster] - 1
         a = total[own] / np.maximum(companions, 1)
         means = total / sizes
-        means[own] = np.inf
+        means[own] = np.inf  # b looks at the other clusters only
         b = means.min(axis=1)
         is_zero = (companions == 0) | is_tied(a, b)
         s = np.divide(b - a, np.maximum(a, b), out=np.zeros(len(a)), where=~is_zero)
         neighbour = ties_for_smallest(means).argmax(axis=1)
-        yield pd.DataFrame({"cluster": own[1], "a": a, "neighbour": neighbour, "b": b, "s": s})
+        yield pd.DataFrame({"cluster": cluster, "a": a, "neighbour": neighbour, "b": b, "s": s})
 
 
 def mean_silhouette(clustering: Clustering, sample_size: int | None, random_state: Any) -> float:

@@ -6,6 +6,7 @@ forgotten. Between wide rows, a tile of Euclidean or cosine distances comes from
 |p - q|² = |p|² + |q|² - 2 p·q.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,8 +14,8 @@ import numpy as np
 from clusterlib.core.arrays import Floats, Integers, central_value
 from clusterlib.core.compiled import compile_when_large, kernel_helper
 from clusterlib.core.threads import one_blas_thread
+from clusterlib.evaluation.clustering import Clustering, row_blocks
 from clusterlib.similarity.metrics import COSINE, EUCLIDEAN, PRECOMPUTED, Metric, distances_from
-from clusterlib.similarity.space import Space
 
 _TILE, _TILE_ROWS = 512, 96
 _WIDE = 8
@@ -28,7 +29,19 @@ class Tally(NamedTuple):
     nearest: Floats
     farthest: Floats
     extremes: bool
+    clusters: Integers  # of the rows
     ends: Integers  # where each cluster's stretch ends
+
+    @classmethod
+    def empty(cls, extremes: bool, clusters: Integers, sizes: Integers) -> Self:
+        shape = (len(clusters), len(sizes))
+        starting = np.zeros(shape), np.full(shape, np.inf), np.zeros(shape)
+        return cls(*starting, extremes, clusters, sizes.cumsum())
+
+    @property
+    def own(self) -> tuple[Integers, Integers]:
+        """The cell of each row's own cluster."""
+        return np.arange(len(self.clusters)), self.clusters
 
 
 class WideRows(NamedTuple):
@@ -44,35 +57,25 @@ class WideRows(NamedTuple):
         return cls(points, centred, np.einsum("ij,ij->i", centred, centred))
 
 
-class Sweep:
-    """Measures to the rows `others`, which hold clusters of these `sizes` one after another."""
-
-    def __init__(self, space: Space, others: Integers, sizes: Integers) -> None:
-        self._space, self._ends = space, sizes.cumsum()
-        has_products = space.metric.formula in (EUCLIDEAN, COSINE)
-        self._is_wide = has_products and space.points.shape[1] >= _WIDE
-        if self._is_wide:
-            self._origin = central_value(space.points)
-            self._wide_others = WideRows.of(space.points[others], self._origin)
-        else:
-            self._columns = space.columns.take(others, axis=1)
-
-    def tally(self, rows: Integers, extremes: bool) -> Tally:
-        shape, metric, points = (len(rows), len(self._ends)), self._space.metric, self._space.points
-        tally = Tally(
-            np.zeros(shape), np.full(shape, np.inf), np.zeros(shape), extremes, self._ends
-        )
-        if self._is_wide:
-            ours, is_cosine = WideRows.of(points[rows], self._origin), metric.formula == COSINE
+def tallies(clustering: Clustering, rows: Integers, *, extremes: bool = False) -> Iterator[Tally]:
+    """Measure from `rows` to every clustered row, a block of rows at a time."""
+    space, codes, sizes = clustering.space, clustering.labels.codes, clustering.labels.sizes
+    points, metric = space.points, space.metric
+    by_cluster = np.argsort(codes, kind="stable")[len(codes) - sizes.sum() :]
+    if is_wide := metric.formula in (EUCLIDEAN, COSINE) and points.shape[1] >= _WIDE:
+        origin = central_value(points)
+        others = WideRows.of(points[by_cluster], origin)
+    else:
+        columns = space.columns.take(by_cluster, axis=1)
+    for block in row_blocks(len(rows), len(sizes)):
+        chosen, tally = rows[block], Tally.empty(extremes, codes[rows[block]], sizes)
+        if is_wide:
+            ours, is_cosine = WideRows.of(points[chosen], origin), metric.formula == COSINE
             with one_blas_thread():
-                _sweep_wide.in_blocks(
-                    len(rows), self._wide_others, ours, is_cosine, tally, task="distances"
-                )
+                _sweep_wide.in_blocks(len(chosen), others, ours, is_cosine, tally, task="distances")
         else:
-            _sweep.in_blocks(
-                len(rows), self._columns, points, rows, metric, tally, task="distances"
-            )
-        return tally
+            _sweep.in_blocks(len(chosen), columns, points, chosen, metric, tally, task="distances")
+        yield tally
 
 
 @compile_when_large(work=lambda start, stop, columns, *_: stop * columns.size)

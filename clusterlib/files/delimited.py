@@ -71,7 +71,7 @@ def decode(path: Path, encoding: str) -> str:
     except (UnicodeError, LookupError) as error:
         raise ValueError(problem) from error
     if "\0" in text:  # pandas would cut the cell short there.
-        raise ValueError(problem)
+        raise ValueError(f"{problem} If the encoding is right, remove the file's NUL characters.")
     return text.removeprefix("\ufeff")
 
 

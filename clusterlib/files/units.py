@@ -17,7 +17,8 @@ KNOWN_UNIT = (
     r"(?:year|month|week|day|hour)s?|h|min|m?s"
 )
 LISTED = re.compile(rf"(?:{CURRENCY})?(?:{KNOWN_UNIT})?")
-WORD = r"(?:[^\W\d]|[°‰/])(?:[^\W\d]|[°/·.%]|(?<=m)\^?[23]|(?<=/)\d+){0,15}"
+LETTER = r"[^\W\d]|[°℃℉‰/㎀-㏟]"
+WORD = rf"(?:{LETTER})(?:{LETTER}|[·.%]|(?<=m)\^?[23]|(?<=/)\d+){{0,15}}"
 ANY_UNIT = rf"{KNOWN_UNIT}|{WORD}(?: {WORD}){{0,2}}"
 EXPONENTS = {"%": "e-2", "k": "e3", "万": "e4", "亿": "e8"}
 # Ordinals, sizes, hours of the day, months, and names such as Main St.

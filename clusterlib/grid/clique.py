@@ -7,23 +7,27 @@ threshold, and units are connected by faces, never by corners.
 """
 
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import KW_ONLY
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from clusterlib.core.arrays import NOISE, Integers, TableLike
-from clusterlib.core.estimator import Clusterer, StepRow
+from clusterlib.core.estimator import Clusterer, StepRow, with_parameters
 from clusterlib.core.parameters import check_integer, check_number
-from clusterlib.core.table import Table, as_table
+from clusterlib.core.table import Table
 from clusterlib.core.ties import tie_limit
 from clusterlib.core.wording import cluster_name, shortened
 from clusterlib.grid.clusters import Cluster, find_clusters
 from clusterlib.grid.intervals import MOST_INTERVALS, Grid
 from clusterlib.grid.labels import first_holding, leading, mostly_unclaimed
-from clusterlib.grid.subspaces import Count, Counter, Dimensions, search
+from clusterlib.grid.subspaces import Count, Counter, search
 
 
+@with_parameters
 class CLIQUE(Clusterer):
     """Find clusters that are dense in some of the columns, and describe each in a line.
 
@@ -61,6 +65,8 @@ class CLIQUE(Clusterer):
     clusters_ : list of Cluster
         Every cluster, each with `dimensions`, `members`, `size`, `description` and `regions`. Those
         that label some row come first.
+    record_ : list
+        For each step, the subspace that it counted or the cluster that it described.
     labels_ : array of int
         Each row's position in `clusters_`, or -1.
 
@@ -75,20 +81,12 @@ class CLIQUE(Clusterer):
     array([0, 0, 0, 0, 1])
     """
 
-    def __init__(
-        self,
-        n_intervals: int = 10,
-        *,
-        density_threshold: float = 0.02,
-        bounds: Any = None,
-        max_dimensions: int | None = None,
-        prune: bool = False,
-    ) -> None:
-        self.n_intervals = n_intervals
-        self.density_threshold = density_threshold
-        self.bounds = bounds
-        self.max_dimensions = max_dimensions
-        self.prune = prune
+    n_intervals: int = 10
+    _: KW_ONLY
+    density_threshold: float = 0.02
+    bounds: Any = None
+    max_dimensions: int | None = None
+    prune: bool = False
 
     def _fit(self, table: Table) -> None:
         n_intervals = check_integer("n_intervals", self.n_intervals, at_least=2)
@@ -107,9 +105,10 @@ class CLIQUE(Clusterer):
         if not self.prune:
             counter.refuse_deep_unit(deepest)
         subspaces = search(counter, deepest, self.prune)
-        self._counts, self._kept = counter.record, set(subspaces)
+        self._kept = set(subspaces)
         clusters = find_clusters(subspaces, grid, cells)
         self._label(clusters, mostly_unclaimed(leading(clusters, subspaces, n_intervals), cells))
+        self.record_: list[Count | Cluster] = [*counter.record, *self.clusters_]
 
     def _label(self, clusters: list[Cluster], leaders: list[Cluster]) -> None:
         firsts = first_holding(leaders, self._cells)
@@ -125,10 +124,10 @@ class CLIQUE(Clusterer):
 
     def cluster_table(self) -> pd.DataFrame:
         """Every cluster: its subspace, its rows, how many it labels, and its description."""
-        self.chosen_steps()
+        check_is_fitted(self)
         labelled = np.bincount(self.labels_[self.labels_ != NOISE], minlength=len(self.clusters_))
         columns = {
-            "subspace": [self.subspace_name(c.subspace.dimensions) for c in self.clusters_],
+            "subspace": [self.grid_.subspace_name(c.subspace.dimensions) for c in self.clusters_],
             "rows": [cluster.size for cluster in self.clusters_],
             "labelled": labelled,
             "description": [cluster.description for cluster in self.clusters_],
@@ -139,45 +138,28 @@ class CLIQUE(Clusterer):
     def unit_table(self, columns: Hashable | Iterable[Hashable]) -> pd.DataFrame:
         """The arithmetic of any subspace, searched or not: each unit that holds a row, with its
         count, its selectivity, and whether it is dense."""
-        dimensions = self.column_positions(columns)
+        check_is_fitted(self)
+        dimensions = self.grid_.dimensions_of(columns)
         counts = pd.DataFrame(self._cells[list(dimensions)].T).value_counts().sort_index()
         counts = counts[[self.grid_.n_intervals not in unit for unit in counts.index]]
-        names = pd.Index([self._unit_name(dimensions, unit) for unit in counts.index], name="unit")
-        rows = counts.set_axis(names)
+        names = [self.grid_.unit_name(dimensions, unit) for unit in counts.index]
+        rows = counts.set_axis(pd.Index(names, name="unit"))
         shares, is_dense = rows / len(self.labels_), rows >= self.fewest_rows_
         return pd.DataFrame({"rows": rows, "selectivity": shares, "dense": is_dense})
 
-    def column_positions(self, columns: Any) -> Dimensions:
-        """Where the named columns are, in rising order."""
-        self.chosen_steps()
-        header = as_table(pd.DataFrame(self.points_[:1], columns=self.schema_.names))
-        if not (positions := header.positions("columns", columns)):
-            raise ValueError(f"columns must name at least one of {self.schema_.names}.")
-        return tuple(sorted(set(positions)))
-
-    def subspace_name(self, dimensions: Dimensions) -> str:
-        """The names of the columns at these positions."""
-        return " × ".join(map(self.grid_.name, dimensions))
-
-    def step_details(self, step: int) -> Count | Cluster:
-        """The subspace that a step counted, or the cluster that it described."""
-        position, counts = self.chosen_steps(step)[0] - 1, self._counts
-        return (
-            counts[position] if position < len(counts) else self.clusters_[position - len(counts)]
-        )
-
     def _count_steps(self) -> int:
-        return len(self._counts) + len(self.clusters_)
+        return len(self.record_)
 
     def _step_rows(self, steps: list[int]) -> Iterator[StepRow]:
+        n_counts = len(self.record_) - len(self.clusters_)
         for step in steps:
-            if isinstance(found := self.step_details(step), Count):
+            if isinstance(found := self.record_[step - 1], Count):
                 yield {"step": step, "action": "count"} | self._count_row(found)
             else:
                 yield {
                     "step": step,
-                    "action": f"describe {cluster_name(step - 1 - len(self._counts))}",
-                    "subspace": self.subspace_name(found.subspace.dimensions),
+                    "action": f"describe {cluster_name(step - 1 - n_counts)}",
+                    "subspace": self.grid_.subspace_name(found.subspace.dimensions),
                     "candidates": "",
                     "dense_units": len(found.numbers),
                     "rows": found.size,
@@ -187,16 +169,12 @@ class CLIQUE(Clusterer):
     def _count_row(self, count: Count) -> StepRow:
         dimensions, n_candidates, dense = count
         units: Any = dense.units if dense else []
-        result = shortened(units, "; ", "units", lambda unit: self._unit_name(dimensions, unit))
+        result = shortened(units, "; ", "units", partial(self.grid_.unit_name, dimensions))
+        is_pruned = dense and dimensions not in self._kept
         return {
-            "subspace": self.subspace_name(dimensions),
+            "subspace": self.grid_.subspace_name(dimensions),
             "candidates": n_candidates,
             "dense_units": len(units),
             "rows": int(dense.counts.sum()) if dense else 0,
-            "result": "pruned"
-            if dense and dimensions not in self._kept
-            else result or "none dense",
+            "result": "pruned" if is_pruned else result or "none dense",
         }
-
-    def _unit_name(self, dimensions: Dimensions, unit: Any) -> str:
-        return " ∧ ".join(map(self.grid_.condition, dimensions, unit, unit))

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from clusterlib.core.arrays import Floats
 from clusterlib.core.schema import Schema
-from clusterlib.core.table import Table
+from clusterlib.core.table import Table, as_table
 from clusterlib.core.ties import is_at_most, tie_limit
 
 Cells: TypeAlias = NDArray[np.int16]  # for each column, the interval of each row
+Dimensions: TypeAlias = tuple[int, ...]
 MOST_INTERVALS = 1000
 
 
@@ -63,6 +65,19 @@ class Grid:
     def name(self, column: int) -> str:
         name = self.schema.names[column]
         return str(name) if self.schema.is_labelled else f"column {name}"
+
+    def dimensions_of(self, columns: Any) -> Dimensions:
+        """Where the named columns are, in rising order."""
+        header = as_table(pd.DataFrame([self.lows], columns=self.schema.names))
+        if not (positions := header.positions("columns", columns)):
+            raise ValueError(f"columns must name at least one of {self.schema.names}.")
+        return tuple(sorted(set(positions)))
+
+    def subspace_name(self, dimensions: Dimensions) -> str:
+        return " × ".join(map(self.name, dimensions))
+
+    def unit_name(self, dimensions: Dimensions, unit: Any) -> str:
+        return " ∧ ".join(map(self.condition, dimensions, unit, unit))
 
     def condition(self, column: int, first: int, last: int) -> str:
         """The intervals from `first` to `last` in the table's own words: 30 ≤ age < 50."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from clusterlib.core.arrays import NOISE, Integers
 from clusterlib.grid.clusters import Cluster
-from clusterlib.grid.intervals import Cells
-from clusterlib.grid.subspaces import Dimensions, Level, Subspace, projections_of
+from clusterlib.grid.intervals import Cells, Dimensions
+from clusterlib.grid.subspaces import Level, Subspace, projections_of
 
 _LEAST_CROWDING = 1.25
 
@@ -69,7 +69,6 @@ def first_holding(clusters: list[Cluster], cells: Cells) -> Integers:
 
 
 def _by_subspace(clusters: list[Cluster]) -> Iterator[tuple[Subspace, Iterator[int]]]:
-    order = sorted(
-        range(len(clusters)), key=lambda position: clusters[position].subspace.dimensions
-    )
-    return groupby(order, key=lambda position: clusters[position].subspace)
+    subspaces = [cluster.subspace for cluster in clusters]
+    order = sorted(range(len(clusters)), key=lambda position: subspaces[position].dimensions)
+    return groupby(order, key=subspaces.__getitem__)

@@ -15,9 +15,8 @@ import numpy as np
 
 from clusterlib.core.arrays import Flags, Integers
 from clusterlib.core.progress import progress
-from clusterlib.grid.intervals import Cells
+from clusterlib.grid.intervals import Cells, Dimensions
 
-Dimensions: TypeAlias = tuple[int, ...]
 NOT_DENSE = -1
 MOST_PAIRS = 100_000  # of columns
 MOST_SUBSPACES = 30_000  # of three dimensions or more
@@ -139,10 +138,9 @@ class Counter:
             for dimensions in siblings:
                 if (is_candidate := self._candidates(dimensions, below)).any():
                     places = parents + _intervals_of(rows, self._cells[dimensions[-1]])
-                    counts = np.bincount(places, minlength=is_candidate.size).reshape(
-                        -1, self._width
-                    )
-                    if dense := self._keep_dense(dimensions, below, counts * is_candidate):
+                    counts = np.bincount(places, minlength=is_candidate.size)
+                    counts = counts.reshape(is_candidate.shape) * is_candidate
+                    if dense := self._keep_dense(dimensions, below, counts):
                         level[dimensions] = dense
                     self.record.append(Count(dimensions, int(is_candidate.sum()), dense))
         return level

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from clusterlib.core.arrays import Floats
 from clusterlib.core.threads import run_in_threads
 
 _CACHED_NUMBERS = 60_000
@@ -16,10 +17,10 @@ _N_SHARES = 8
 
 
 def in_cached_blocks(
-    work: Callable[[slice], Any], n_rows: int, means_shape: tuple[int, ...], has_matrices: bool
+    work: Callable[[slice], Any], columns: Floats, n_components: int, has_matrices: bool
 ) -> Any:
     """The sum of `work(rows)` over blocks of rows, added in an order that threads cannot change."""
-    n_components, n_columns = means_shape
+    n_columns, n_rows = columns.shape
     numbers_per_row = n_components * n_columns if has_matrices else n_components + n_columns / 4
     size = max(_FEWEST_ROWS, int(_CACHED_NUMBERS / numbers_per_row))
     blocks = [slice(start, start + size) for start in range(0, n_rows, size)]

@@ -3,7 +3,6 @@
 The table is held column by column, and responsibilities have one row for each component.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -68,14 +67,22 @@ def e_step(columns: Floats, mixture: Mixture) -> tuple[Floats, Floats]:
         responsibilities[:, rows], log_densities[rows] = shares / total, largest + np.log(total)
         return 0.0
 
-    in_cached_blocks(share_out, n_rows, means.shape, has_matrices=factors.ndim == 3)
+    in_cached_blocks(share_out, columns, len(means), has_matrices=factors.ndim == 3)
     return responsibilities, log_densities
 
 
 def m_step(columns: Floats, responsibilities: Floats, shape: Shape) -> Mixture:
     """The most likely mixture, when each row counts in each component by its responsibility."""
     sizes = responsibilities.sum(axis=1) + _TINY
-    means = responsibilities @ columns.T / sizes[:, None]
-    scatter = partial(weighted_scatter, columns, responsibilities, means, shape)
-    scatters = in_cached_blocks(scatter, columns.shape[1], means.shape, shape.has_matrices)
-    return Mixture(sizes / sizes.sum(), means, *shape.covariances(scatters, sizes))
+
+    def weighted_sum(rows: slice) -> Floats:
+        return responsibilities[:, rows] @ columns[:, rows].T
+
+    def scatter(rows: slice) -> Floats:
+        return weighted_scatter(columns, rows, responsibilities, means, shape)
+
+    weights = sizes / sizes.sum()
+    means = in_cached_blocks(weighted_sum, columns, len(sizes), has_matrices=False) / sizes[:, None]
+    scatters = in_cached_blocks(scatter, columns, len(sizes), shape.has_matrices)
+    covariances, n_flat = shape.covariances(scatters, sizes)
+    return Mixture(weights, means, covariances, n_flat)

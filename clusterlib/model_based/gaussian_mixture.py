@@ -6,13 +6,14 @@ n·k·d without correlations, and memory n·(k + d). Variances divide by the siz
 """
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from clusterlib.core.arrays import Floats, Integers, TableLike, central_value, kernel_ready
-from clusterlib.core.estimator import Clusterer, StepRow
+from clusterlib.core.arrays import Floats, Integers, TableLike, kernel_ready
+from clusterlib.core.estimator import Clusterer, StepRow, with_parameters
 from clusterlib.core.memory import require_memory
 from clusterlib.core.parameters import (
     check_choice,
@@ -43,6 +44,7 @@ class RoundDetails(NamedTuple):
     log_likelihood: float  # of `after`
 
 
+@with_parameters
 class GaussianMixture(Clusterer):
     """Model numeric rows as drawn from k Gaussians, and give each row its chance of each.
 
@@ -102,33 +104,21 @@ class GaussianMixture(Clusterer):
     ([0.64, 0.36], [[4.3, 80.0], [2.0, 54.5]])
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        covariance_type: str = "full",
-        init: Any = "k-means",
-        init_variance: float | None = None,
-        n_init: int = 2,
-        max_iter: int = 300,
-        tol: float = 1e-5,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.covariance_type = covariance_type
-        self.init = init
-        self.init_variance = init_variance
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    n_components: int = 2
+    _: KW_ONLY
+    covariance_type: str = "full"
+    init: Any = "k-means"
+    init_variance: float | None = None
+    n_init: int = 2
+    max_iter: int = 300
+    tol: float = 1e-5
+    random_state: Any = 0
 
     def _fit(self, table: Table) -> None:
         kind = check_choice("covariance_type", self.covariance_type, KINDS)
         limits = check_integer("max_iter", self.max_iter), check_number("tol", self.tol, at_least=0)
-        coordinates = self._coordinates(table)
-        self._origin = central_value(coordinates)
-        self._columns = columns = self._centred_columns(coordinates)
+        centred, self._origin = self._centred_coordinates(table)
+        self._columns = columns = kernel_ready(centred.T)
         n_components = check_cluster_count(self.n_components, columns.T, "n_components")
         distinct = [np.unique(column) for column in columns]
         self._shape = shape = Shape.of(kind, distinct)
@@ -141,9 +131,8 @@ class GaussianMixture(Clusterer):
         with one_blas_thread():
             self._whole = single_gaussian(columns, shape)
             starts = map(self._with_given_variance, self._starts(distinct, n_components))
-            self._keep(
-                self._best(expectation_maximisation(columns, s, shape, *limits) for s in starts)
-            )
+            runs = (expectation_maximisation(columns, start, shape, *limits) for start in starts)
+            self._keep(self._best(runs))
 
     def _starts(self, distinct: list[Floats], n_components: int) -> Iterator[Mixture]:
         columns, rng = self._columns, random_generator(self.random_state)
@@ -157,9 +146,8 @@ class GaussianMixture(Clusterer):
     def _with_given_variance(self, start: Mixture) -> Mixture:
         if self.init_variance is None:
             return start
-        variances = np.full(
-            self.n_features_in_, check_number("init_variance", self.init_variance, above=0)
-        )
+        variance = check_number("init_variance", self.init_variance, above=0)
+        variances = np.full(self.n_features_in_, variance)
         given = np.diag(variances) if self._shape.has_matrices else variances
         covariances, n_flat = self._shape.covariances(given[None], np.ones(1))
         return start._replace(covariances=covariances, n_flat=n_flat)
@@ -218,11 +206,9 @@ class GaussianMixture(Clusterer):
 
     def _expect(self, X: TableLike) -> tuple[Floats, Floats]:
         table = self._new_rows(X)
+        columns = np.subtract(self.schema_.numbers(table).T, self._origin[:, None], order="C")
         with one_blas_thread():
-            return e_step(self._centred_columns(self.schema_.numbers(table)), self._mixtures[-1])
-
-    def _centred_columns(self, coordinates: Floats) -> Floats:
-        return kernel_ready(np.subtract(coordinates.T, self._origin[:, None], order="C"))
+            return e_step(columns, self._mixtures[-1])
 
     @property
     def points_(self) -> Floats:
@@ -234,10 +220,8 @@ class GaussianMixture(Clusterer):
         iteration = self.chosen_steps(iteration)[0]
         before, after = self._mixtures[iteration - 1 : iteration + 1]
         responsibilities = e_step(self._columns, before)[0].T
-        likelihood = float(self.log_likelihoods_[iteration])
-        return RoundDetails(
-            self._in_full(before), responsibilities, self._in_full(after), likelihood
-        )
+        before, after = self._in_full(before), self._in_full(after)
+        return RoundDetails(before, responsibilities, after, self.log_likelihoods_[iteration])
 
     def responsibility_table(self, iteration: int) -> pd.DataFrame:
         """The arithmetic of an E step: each row's weighted density under each component, their
@@ -265,13 +249,11 @@ class GaussianMixture(Clusterer):
         for iteration in steps:
             shown = e_step(self._columns[:, :_ROWS_IN_A_CELL], self._mixtures[iteration - 1])[0]
             weights, means, matrices, _ = self._in_full(self._mixtures[iteration])
-            for label, shares in enumerate(shown):
+            for label, shares in enumerate(np.char.mod("%.3f", shown)):
                 row = {
                     "round": iteration,
                     "cluster": cluster_name(label),
-                    "responsibilities": shortened(
-                        rows, " ", "rows", np.char.mod("%.3f", shares).item
-                    ),
+                    "responsibilities": shortened(rows, " ", "rows", shares.item),
                     "size": weights[label] * len(rows),
                     "weight": weights[label],
                     "mean": write(means[label]),

@@ -152,9 +152,8 @@ def profile(
         ax.text(place + 0.5, line + 0.5, text, ha="center", va="center", size=9, color=INK)
     ax.set_xticks(np.arange(len(shown)) + 0.5, headings)
     ax.set_yticks(np.arange(len(traits)) + 0.5, names)
-    of_all = f", the largest {len(shown)} of {len(groups.names):,}" * (
-        len(shown) < len(groups.names)
-    )
+    n_groups = len(groups.names)
+    of_all = f", the largest {len(shown)} of {n_groups:,}" * (len(shown) < n_groups)
     ax.set(title=literal(title), xlabel=f"cluster (rows){of_all}", ylim=(len(traits), 0))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
@@ -174,9 +173,7 @@ def _strongest(traits: list[Trait], shown: Any, count: int) -> list[Trait]:
 
 def _cell_texts(groups: Groups, trait: Trait, shown: Any) -> list[str]:
     if trait.shares is None:
-        return [
-            _clipped(text) for text in written(trait.column, groups.typical(trait.column)[shown])
-        ]
+        return list(map(_clipped, written(trait.column, groups.typical(trait.column)[shown])))
     return ["missing" if np.isnan(share) else f"{share:.0%}" for share in trait.shares[0, shown]]
 
 

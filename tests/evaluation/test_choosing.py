@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 
 import clusterlib as cl
 from clusterlib import evaluation as ev
-from clusterlib.evaluation import judge
+from clusterlib.evaluation import scores as scoring
 from clusterlib.evaluation.criteria import CRITERIA
 
 POINTS = cl.datasets.make("blobs", n_rows=45)[["x", "y"]]
@@ -92,8 +92,8 @@ def test_rows_with_no_column_in_common_are_left_out_and_counted():
 
 def test_a_sampled_silhouette_is_close_to_the_whole(monkeypatch):
     whole = cl.choose_k(cl.KMeans(), POINTS, [3]).table.loc[3, "silhouette"]
-    monkeypatch.setattr(judge, "_PAIRS_MEASURED", 1)
-    monkeypatch.setattr(judge, "_SMALLEST_SAMPLE", 25)
+    monkeypatch.setattr(scoring, "_PAIRS_MEASURED", 1)
+    monkeypatch.setattr(scoring, "_SMALLEST_SAMPLE", 25)
     sampled = cl.choose_k(cl.KMeans(), POINTS, [3]).table.loc[3, "silhouette"]
     assert 0 < abs(sampled - whole) < 0.05
 

@@ -51,6 +51,12 @@ def test_dbcv_equals_brute_force(name, monkeypatch):
     assert ev.dbcv_score(points, labels) == pytest.approx(brute_force_dbcv(points, labels))
 
 
+@pytest.mark.parametrize(("name", "score"), [("moons", 0.48492), ("noisy_shapes", 0.31126)])
+def test_dbcv_equals_r(name, score):
+    """The scores of `dbcv` in R's dbscan 1.2.4, given the rows sorted by core distance."""
+    assert ev.dbcv_score(*shape(name, 400)) == pytest.approx(score, abs=5e-6)
+
+
 def test_the_tree_of_dbcv_is_a_minimum_one():
     points, _ = shape("blobs")
     cores = dbcv.core_distances(points, 2)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy.stats import norm
 from sklearn import mixture
 from sklearn.metrics import adjusted_rand_score
@@ -209,3 +210,23 @@ def test_ellipses_lie_one_standard_deviation_from_the_mean(kind):
     offsets = cl.plot.gaussian_mixture.components(model).lines[0].get_xydata() - model.means_
     precision = np.linalg.inv(model.round_details(1).after.covariances[0])
     np.testing.assert_allclose((offsets @ precision * offsets).sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("n_columns", [1, 2])
+def test_the_frames_of_the_player_share_one_scale(n_columns):
+    X = slanted_blobs(12)[:, :n_columns]
+    model, limits = cl.GaussianMixture(2, init=X[:2], max_iter=3, tol=0).fit(X), []
+    for frame in cl.plot.gaussian_mixture.frames(model, [1, 3]):
+        frame.draw(ax := Figure().subplots())
+        limits.append(ax.axis())
+    np.testing.assert_allclose(limits, [limits[0]] * 4)
+
+
+@pytest.mark.parametrize("n_columns", [1, 4, 7])
+def test_a_diagonal_round_in_any_number_of_columns(n_columns, both_ways):
+    X = np.random.default_rng(5).normal(size=(30, n_columns))
+    model = cl.GaussianMixture(2, covariance_type="diag", init=X[:2], max_iter=1).fit(X)
+    densities = norm.pdf(X[:, None], X[:2], X.std(axis=0)).prod(axis=2)
+    shares = densities[:, 0] / densities.sum(axis=1)
+    variances = np.atleast_2d(np.cov(X.T, aweights=shares, bias=True)).diagonal()
+    np.testing.assert_allclose(model.covariances_[0], variances)

@@ -1,5 +1,6 @@
 """CLIQUE in pictures."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -9,13 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
+from sklearn.utils.validation import check_is_fitted
 
 from clusterlib.core.arrays import Integers
-from clusterlib.core.wording import cluster_name
+from clusterlib.core.wording import cluster_name, counted
 from clusterlib.grid.clique import CLIQUE
 from clusterlib.grid.clusters import Cluster
+from clusterlib.grid.intervals import Dimensions
 from clusterlib.grid.regions import Region
-from clusterlib.grid.subspaces import Count, Dimensions
+from clusterlib.grid.subspaces import Count
 from clusterlib.plot.player import Frame
 from clusterlib.plot.scatter import HALO, MOST_NAMED, name_points, point_size
 from clusterlib.plot.style import (
@@ -38,7 +41,7 @@ def frames(model: CLIQUE, steps: list[int]) -> Iterator[Frame]:
     """A frame for each count; for each cluster, its regions as they grow, and its description."""
     table = model.step_table(steps)
     for step in steps:
-        found, row = model.step_details(step), table.loc[[step]]
+        found, row = model.record_[step - 1], table.loc[[step]]
         if isinstance(found, Count):
             units = found.dense.units if found.dense else np.empty((0, len(found.dimensions)), int)
             title = f"Dense units: {len(units):,} of {found.n_candidates:,} candidates"
@@ -51,10 +54,11 @@ def frames(model: CLIQUE, steps: list[int]) -> Iterator[Frame]:
 
 def units(model: CLIQUE, columns: Any, *, title: str | None = None, ax: Axes | None = None) -> Axes:
     """The grid of one or two columns, with the units of each cluster in a colour of its own."""
-    dimensions, ax = model.column_positions(columns), axes_or_new(ax)
+    check_is_fitted(model)
+    dimensions, ax = model.grid_.dimensions_of(columns), axes_or_new(ax)
     found = [cluster for cluster in model.clusters_ if cluster.subspace.dimensions == dimensions]
     shaded = [(np.array(cluster.units), colour_of(n)) for n, cluster in enumerate(found)]
-    title = title or f"{len(shaded)} cluster{'s' * (len(shaded) != 1)}"
+    title = title or counted(len(shaded), "cluster")
     _draw(model, dimensions, shaded, title, ax)
     return ax
 
@@ -71,9 +75,10 @@ def _tell_count(model: CLIQUE, count: Count, is_pruned: bool) -> str:
     reason = "every interval is a candidate"
     if len(count.dimensions) > 1:
         reason = "only the units whose projections are all dense are candidates"
+    name = model.grid_.subspace_name(count.dimensions)
     n_dense = len(count.dense.units) if count.dense else 0
     return (
-        f"In {model.subspace_name(count.dimensions)}, {reason}. Of these {count.n_candidates:,}, "
+        f"In {name}, {reason}. Of these {count.n_candidates:,}, "
         f"{n_dense:,} hold{'s' * (n_dense == 1)} at least {model.fewest_rows_:,} of the rows."
     ) + " The subspace covers too few rows, and is pruned." * is_pruned
 
@@ -111,13 +116,8 @@ def _draw_cluster(
         ax.add_patch(Rectangle((left, low), right - left, high - low, zorder=4, **style))
         corners.append((right, low if (right, high) in corners else high))  # no name on another
         rise, side = (-3, "top") if corners[-1][1] == high else (3, "bottom")
-        place: Any = {
-            "xytext": (-3, rise),
-            "textcoords": "offset points",
-            "ha": "right",
-            "va": side,
-        }
-        ax.annotate(name, corners[-1], weight="bold", path_effects=HALO, zorder=6, **place)
+        place: Any = {"textcoords": "offset points", "ha": "right", "va": side, "zorder": 6}
+        ax.annotate(name, corners[-1], (-3, rise), weight="bold", path_effects=HALO, **place)
 
 
 def _draw(
@@ -155,7 +155,7 @@ def _draw_grid(model: CLIQUE, dimensions: Dimensions, shaded: list[Any], ax: Axe
         x, y = np.unique(units[:, :2], axis=0).T[:, :, None]
         corners = np.stack([across[x + [0, 1, 1, 0]], up[y + [0, 0, 1, 1]]], axis=-1)
         ax.add_collection(PolyCollection(list(corners), facecolors=colour, alpha=0.5))
-    xy = model.points_[:: -(-len(model.points_) // _MOST_DRAWN), dimensions[:2]]
+    xy = model.points_[:: math.ceil(len(model.points_) / _MOST_DRAWN), dimensions[:2]]
     ax.scatter(xy[:, 0], xy[:, 1], s=point_size(len(xy)) ** 1.5 / 16, c=INK, lw=0, zorder=3)
     if len(xy) <= MOST_NAMED:
         name_points(ax, xy, model.row_names_)
