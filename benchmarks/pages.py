@@ -8,7 +8,7 @@ from benchmarks.report import RESULTS, cell
 from benchmarks.workload import INSTANT_SECONDS
 
 FAMILIES = {
-    "Partitioning": ("kmeans", "bisecting", "kmodes", "kproto", "ksummary", "one_pass", "pam"),
+    "Partitioning": ("k", "bisecting", "constrained", "one_pass", "pam"),
     "AGNES and DIANA": ("agnes", "diana"),
     "BIRCH, CURE, ROCK and density": ("birch", "cure", "rock", "dbscan", "optics", "denclue"),
     "The others": ("",),

@@ -21,7 +21,7 @@ _LARGEST_BLOCK = 200_000_000  # Ctrl-C is heard between blocks
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-_unregistered_helpers: list[tuple[Callable[..., Any], dict[str, bool]]] = []
+_unregistered_helpers: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 _registering = threading.Lock()  # no thread may compile while another registers the helpers
 _forced: bool | None = None
 
@@ -44,6 +44,13 @@ def borrowing_helper(function: Function) -> Function:
     Numba then need not count references to its arguments, which can cost more than a short loop.
     """
     _unregistered_helpers.append((function, {"_nrt": False, "forceinline": True}))
+    return function
+
+
+def ordered_helper(function: Function) -> Function:
+    """A `borrowing_helper` that adds in the order written, so all its callers get the same sum."""
+    options = {"_nrt": False, "forceinline": True, "fastmath": {"contract"}}
+    _unregistered_helpers.append((function, options))
     return function
 
 
@@ -115,7 +122,7 @@ def _compile(function: Callable[..., Any]) -> Any:
 
     while _unregistered_helpers:
         helper, options = _unregistered_helpers.pop()
-        numba.extending.register_jitable(**options, **_OPTIONS)(helper)
+        numba.extending.register_jitable(**_OPTIONS | options)(helper)
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # raised when no folder is writable
         compiled.enable_caching()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterlib.core.arrays import Floats, Integers
-from clusterlib.core.compiled import compile_when_large, inlined_helper
+from clusterlib.core.compiled import borrowing_helper, compile_when_large
 
 Hashes: TypeAlias = NDArray[np.uint64]
 _SCRAMBLER, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
@@ -45,7 +45,7 @@ def _hash_rows(start: int, stop: int, points: Floats, hashes: Hashes) -> None:
         hashes[row] = total
 
 
-@inlined_helper
+@borrowing_helper
 def _scramble(bits: np.uint64) -> np.uint64:
     product = (bits ^ (bits >> _HALF)) * _SCRAMBLER
     return product ^ (product >> _HALF)
@@ -65,7 +65,7 @@ def _find_originals(points: Floats, hashes: Hashes, table: Integers, originals: 
         originals[row] = table[place]
 
 
-@inlined_helper
+@borrowing_helper
 def _are_equal(points: Floats, row: int, other: int) -> bool:
     for column in range(points.shape[1]):
         ours, theirs = points[row, column], points[other, column]

@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from clusterlib.core.arrays import Integers, number_by_first_row
-from clusterlib.core.compiled import borrowing_helper, compile_when_large
+from clusterlib.core.compiled import borrowing_helper
 
 
 @borrowing_helper
@@ -28,7 +28,6 @@ def unite(parents: Integers, first: int, second: int) -> bool:
     return first != second
 
 
-@compile_when_large(work=lambda parents: len(parents))
 def all_roots(parents: Integers) -> Integers:
     """The root of every member.
 
@@ -37,10 +36,9 @@ def all_roots(parents: Integers) -> Integers:
     >>> all_roots(parents)
     array([0, 1, 0, 0])
     """
-    roots = parents.copy()
-    for member in range(len(roots)):
-        roots[member] = roots[roots[member]]  # a parent comes earlier, so its root is known
-    return roots
+    while ((above := parents.take(parents)) != parents).any():
+        parents = above
+    return above
 
 
 def components(count: int, pairs: Integers) -> Integers:

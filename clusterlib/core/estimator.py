@@ -128,11 +128,11 @@ class Clusterer(ClusterMixin, TableEstimator):
         super()._remember(table)
         self.row_names_ = RowNames(table.frame.index)
 
-    def _centred_coordinates(self, table: Table) -> tuple[Floats, Floats]:
+    def _centred_coordinates(self, table: Table, order: Any = "C") -> tuple[Floats, Floats]:
         """A copy of the coordinates that is safe to add up, and its origin."""
         coordinates = self._coordinates(table, any_layout=True)
         origin = central_value(coordinates)
-        return np.subtract(coordinates, origin, order="C"), origin
+        return np.subtract(coordinates, origin, order=order), origin
 
     def _coordinates(self, table: Table, *, any_layout: bool = False) -> Floats:
         """The rows as numbers, for a method that needs coordinates and takes no metric."""

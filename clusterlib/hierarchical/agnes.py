@@ -29,7 +29,7 @@ from clusterlib.similarity.neighbours import nearest_neighbours
 from clusterlib.similarity.space import Space
 
 LINKAGES = ("single", "complete", "average", "centroid", "ward")
-_OVER_PAIRS = {"single": "min", "complete": "max", "average": "mean"}
+_OVER_PAIRS: dict[str, np.ufunc] = {"single": np.minimum, "complete": np.maximum, "average": np.add}
 _MOST_ROWS_FOR_TIED_PAIRS = 100
 
 
@@ -56,13 +56,15 @@ def all_merges(space: Space, linkage: str) -> Merges:
 
 def cluster_distances(space: Space, labels: Integers, linkage: str) -> Floats:
     """The distances between the clusters 0, 1, 2, ..., straight from the linkage's definition."""
+    order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
+    starts = sizes.cumsum() - sizes
     if rule := _OVER_PAIRS.get(linkage):
-        to_rows = pd.DataFrame(space.matrix()).groupby(labels).agg(rule)
-        distances = to_rows.T.groupby(labels).agg(rule).to_numpy(copy=True)
+        to_rows = rule.reduceat(space.matrix()[order], starts)
+        distances = rule.reduceat(to_rows[:, order], starts, axis=1)
         np.fill_diagonal(distances, 0.0)
-        return distances
-    centres = pd.DataFrame(space.points - central_value(space.points)).groupby(labels).mean()
-    distances, sizes = replace(space, points=centres.to_numpy()).matrix(), np.bincount(labels)
+        return distances / np.outer(sizes, sizes) if linkage == "average" else distances
+    sums = np.add.reduceat((space.points - central_value(space.points))[order], starts)
+    distances = replace(space, points=sums / sizes[:, None]).matrix()
     weights = 2 * np.outer(sizes, sizes) / np.add.outer(sizes, sizes)
     return distances * np.sqrt(weights) if linkage == "ward" else distances
 

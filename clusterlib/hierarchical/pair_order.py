@@ -6,14 +6,14 @@ This is the order in which the course's example merges its points.
 import numpy as np
 
 from clusterlib.core.arrays import Floats, Integers
-from clusterlib.core.compiled import inlined_helper, kernel_helper
+from clusterlib.core.compiled import borrowing_helper, kernel_helper
 from clusterlib.core.ties import tie_limit
 
 LAST = 2**62
 _ROW_BITS = 31
 
 
-@inlined_helper
+@borrowing_helper
 def pair_order(row: int, other: int) -> int:
     """One number that names a pair of rows, and sorts tied pairs."""
     return (abs(row - other) << _ROW_BITS) + min(row, other)

@@ -35,7 +35,7 @@ def network(
         )
     is_tied = ties[ties.index].to_numpy(bool)
     xy = _layout(shortest_path(is_tied, directed=False, unweighted=True))
-    codes, name_of = coded_labels(labels, len(ties))
+    codes, name_of = coded_labels(labels, ties)
     ax = axes_or_new(ax, size=(5.6, 4.2))
     draw_links(ax, *xy[np.argwhere(is_tied).T], color=FAINT)
     draw_points(ax, Plane.of_points(xy, ties.index, "xy"), codes, name_of=name_of)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.patheffects import withStroke
 
 from clusterlib.core.arrays import NOISE, Floats, Integers, TableLike
 from clusterlib.core.wording import cluster_name, counted, format_cell
+from clusterlib.evaluation.labels import Labels
 from clusterlib.plot.plane import Plane
 from clusterlib.plot.style import (
     GREY,
@@ -66,7 +66,7 @@ def clusters(
     '8 rows in 2 clusters'
     """
     plane = Plane.of_table(X)
-    codes, name_of = coded_labels(labels, len(plane.xy))
+    codes, name_of = coded_labels(labels, X)
     ax = axes_or_new(ax)
     draw_points(ax, plane, codes, name_of=name_of)
     if centres is not None:
@@ -192,18 +192,12 @@ def add_legend(ax: Axes) -> None:
                 handle.set_sizes(np.clip(handle.get_sizes()[:1], 30, 90))
 
 
-def coded_labels(labels: Any, n_rows: int) -> tuple[Integers | None, Callable[[int], str]]:
+def coded_labels(labels: Any, X: TableLike) -> tuple[Integers | None, Callable[[int], str]]:
     """Labels as cluster numbers, and the name of each number."""
     if labels is None:
         return None, cluster_name
-    if np.shape(labels) != (n_rows,):
-        raise ValueError(
-            f"labels must hold one label for each of the {n_rows:,} rows, but its shape is "
-            f"{np.shape(labels)}. Pass the labels_ of a model fitted to this table."
-        )
-    values = pd.Series(labels)
-    codes, names = pd.factorize(values.mask(values.isin([NOISE])), sort=True)
-    if values.dtype.kind in "iu" and len(names) and 0 <= names[0] <= names[-1] < _LOOKS:
-        codes = values.fillna(NOISE).to_numpy(int)
+    codes, names = Labels.of_clusters(labels, X)
+    if names.dtype.kind in "iu" and len(names) and 0 <= names[0] <= names[-1] < _LOOKS:
+        codes = np.append(names, NOISE)[codes]
         return codes, lambda label: "noise" if label == NOISE else f"cluster {label}"
     return codes, lambda label: "noise" if label == NOISE else format_cell(names[label])

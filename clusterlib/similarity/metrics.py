@@ -9,7 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterlib.core.arrays import Flags, Floats
-from clusterlib.core.compiled import borrowing_helper, compile_when_large, kernel_helper
+from clusterlib.core.compiled import (
+    borrowing_helper,
+    compile_when_large,
+    kernel_helper,
+    ordered_helper,
+)
 
 EUCLIDEAN, MANHATTAN, MINKOWSKI, COSINE, PER_COLUMN, PRECOMPUTED = range(6)
 
@@ -70,7 +75,7 @@ def squared_distances_from(
         _add_squares(values, columns[first:], start, out, first > 0)
 
 
-@borrowing_helper
+@ordered_helper
 def _add_squares(
     values: tuple[float, ...], columns: Floats, start: int, out: Floats, is_begun: bool
 ) -> None:

@@ -7,7 +7,7 @@ distances (categories, a given matrix) none is skipped, and every row is measure
 import numpy as np
 
 from clusterlib.core.arrays import Floats, Integers, kernel_ready
-from clusterlib.core.compiled import borrowing_helper, compile_when_large, inlined_helper
+from clusterlib.core.compiled import borrowing_helper, compile_when_large, kernel_helper
 from clusterlib.core.kdtree import STACK_SIZE, KDTree, build_tree, gap_in_column, pruned_search_work
 from clusterlib.core.memory import require_memory
 from clusterlib.core.ties import TOLERANCE, is_at_most, is_less, tie_limit
@@ -75,7 +75,7 @@ def search_work(metric: Metric, tree: KDTree) -> float:
     return pruned_search_work(tree) if has_boxes(metric) else tree.columns.size
 
 
-@inlined_helper
+@kernel_helper
 def leaf_buffer(tree: KDTree) -> Floats:
     """Room for the distances to the rows of any one leaf."""
     return np.empty(min(len(tree.order), _LARGEST_LEAF))

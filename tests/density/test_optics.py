@@ -42,7 +42,7 @@ def test_valleys_equal_scikit_learn(seed, xi):
     X = cl.datasets.make("nested_densities", seed=seed)[["x", "y"]]
     model = cl.OPTICS(3 + 2 * seed, xi=xi, max_eps=1 if seed % 2 else np.inf).fit(X)
     labels, valleys = cluster.cluster_optics_xi(
-        reachability=model.reachability_.round(12),  # the referee knows only exact ties
+        reachability=model.reachability_,
         predecessor=model.predecessor_,
         ordering=model.ordering_,
         min_samples=model.min_samples,

@@ -49,6 +49,12 @@ def test_names_are_not_read_as_formulas():
     assert len(ax.get_legend().get_texts()) == 2
 
 
+def test_labels_in_another_row_order_are_refused():
+    table = pd.DataFrame({"x": [0.0, 1.0]}, index=["a", "b"])
+    with pytest.raises(ValueError, match="same rows in another order"):
+        cl.plot.clusters(table, pd.Series([1, 0], index=["b", "a"]))
+
+
 def test_labels_of_another_table_are_refused():
-    with pytest.raises(ValueError, match="one label for each of the 2 rows"):
+    with pytest.raises(ValueError, match="labels has 3 entries, but the table has 2 rows"):
         cl.plot.clusters([[0], [1]], [0, 0, 1])
