@@ -4,6 +4,7 @@ A cluster's representatives lie within its *reach* of its mean. Two clusters are
 as far apart as their means less both reaches, and most pairs are dismissed on that alone.
 """
 
+import math
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -177,15 +178,14 @@ def _may_be_within(clusters: Clusters, first: int, second: int, limit: float) ->
 @borrowing_helper
 def _distance(clusters: Clusters, first: int, second: int, limit: float) -> float:
     """The distance between two clusters if it is within the limit, or else some larger number."""
-    shortest, allowed = np.inf, limit + clusters.reaches[second]
+    shortest, mean, theirs = np.inf, clusters.means[second], clusters.representatives[second]
     for place in range(clusters.n_representatives[first]):
         ours = clusters.representatives[first, place]
-        if _squared_gap(ours, clusters.means[second]) <= allowed * allowed:
+        allowed = min(limit, math.sqrt(shortest)) + clusters.reaches[second]
+        if _squared_gap(ours, mean) <= allowed * allowed:
             for other in range(clusters.n_representatives[second]):
-                shortest = min(
-                    shortest, _squared_gap(ours, clusters.representatives[second, other])
-                )
-    return np.sqrt(shortest)
+                shortest = min(shortest, _squared_gap(ours, theirs[other]))
+    return math.sqrt(shortest)
 
 
 @kernel_helper
