@@ -28,14 +28,15 @@ def cards(table: pd.DataFrame, labels: Any, *, title: str, ax: Axes | None = Non
 
 
 def dogs(table: pd.DataFrame, groups: Any, *, title: str, ax: Axes | None = None) -> Axes:
-    """The course's dogs in one row for each group; a curly coat has a wavy outline."""
+    """The course's dogs in one row for each group; a curly coat has a spiky outline."""
     ax, grouped = axes_or_new(ax), table.groupby(groups, observed=True)
     for row, (_, pack) in enumerate(grouped):
         for place, (name, dog) in enumerate(pack.iterrows()):
             shape: Any = (12, 1, 0) if dog["coat"] == "curly" else "o"
             size = _DOG_SIZES[dog["size"]] * (1.5 if dog["coat"] == "curly" else 1)
             ax.scatter(place, row, size, _INKS[dog["colour"]], marker=shape, linewidths=0)
-            ax.text(place, row + 0.4, literal(name), ha="center", va="center", size=9)
+            below: Any = {"xytext": (0, -22), "textcoords": "offset points"}
+            ax.annotate(literal(name), (place, row), ha="center", va="center", size=9, **below)
     ax.set(xlim=(-0.6, 5.6), ylim=(len(grouped) - 0.4, -0.5), xticks=[], frame_on=False)
     ax.set_yticks(range(len(grouped)), [literal(name) for name, _ in grouped])
     ax.tick_params(length=0)
