@@ -18,6 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 LARGE_WORK = 150_000  # innermost steps that Python does in about a twentieth of a second
 _SMALLEST_BLOCK = 500_000  # less work than this does not repay handing it to a thread
 _LARGEST_BLOCK = 200_000_000  # Ctrl-C is heard between blocks
+_WORTH_A_BAR = 50_000_000  # less work is over before a progress bar would appear
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
@@ -32,16 +33,11 @@ def kernel_helper(function: Function) -> Function:
     return function
 
 
-def inlined_helper(function: Function) -> Function:
-    """A `kernel_helper` pasted into its callers, for small functions in the innermost loops."""
-    _unregistered_helpers.append((function, {"_nrt": True, "forceinline": True}))
-    return function
-
-
 def borrowing_helper(function: Function) -> Function:
-    """An `inlined_helper` that neither makes nor returns an array.
+    """A `kernel_helper` for the innermost loops, which is pasted into its callers.
 
-    Numba then need not count references to its arguments, which can cost more than a short loop.
+    It must make no array. Numba then need not count references to its arguments, which can cost
+    more than a short loop.
     """
     _unregistered_helpers.append((function, {"_nrt": False, "forceinline": True}))
     return function
@@ -82,7 +78,7 @@ class Kernel(Generic[Arguments, Result]):
             return [run(0, count, *arguments)]
         edges = [count * block // n_blocks for block in range(n_blocks + 1)]
         calls = [functools.partial(run, *block, *arguments) for block in itertools.pairwise(edges)]
-        return run_in_threads(calls, task)
+        return run_in_threads(calls, task if work > _WORTH_A_BAR else None)
 
     def _choose(self, work: float) -> Callable[..., Result]:
         is_worthwhile = self._compiled is not None or work * self._calls >= LARGE_WORK

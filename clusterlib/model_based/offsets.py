@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clusterlib.core.arrays import Floats, kernel_ready
-from clusterlib.core.compiled import compile_when_large, inlined_helper
+from clusterlib.core.compiled import borrowing_helper, compile_when_large
 from clusterlib.model_based.covariances import Shape
 
 
@@ -78,7 +78,7 @@ def _diagonal_scatter(
     return sums
 
 
-@inlined_helper
+@borrowing_helper
 def _four_from(first: int, n_columns: int) -> tuple[int, int, int, int]:
     """Four columns, which share each trip to memory. The last is repeated if they run out."""
     last = n_columns - 1

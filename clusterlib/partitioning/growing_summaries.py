@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from clusterlib.core.arrays import Floats, Integers
-from clusterlib.core.compiled import compile_when_large, inlined_helper
+from clusterlib.core.compiled import borrowing_helper, compile_when_large
 from clusterlib.partitioning.mixed_rows import GAP, Coding, MixedRows
 from clusterlib.partitioning.summaries import Summaries
 
@@ -77,9 +77,9 @@ def _at_least(array: np.ndarray, length: int, axis: int) -> np.ndarray:
     return np.pad(array, [(0, length * (each == axis)) for each in range(array.ndim)])
 
 
-@inlined_helper
-def measure(rows: MixedRows, row: int, clusters: GrowingSummaries, work: Floats) -> Floats:
-    """The distance from a row to each cluster so far, worked out in the two rows of `work`.
+@borrowing_helper
+def measure(rows: MixedRows, row: int, clusters: GrowingSummaries, work: Floats) -> int:
+    """Write a row's distance to each cluster so far in `work[0]`, and return their number.
 
     A column that either lacks is skipped, and the sum is scaled up to all the columns.
     """
@@ -108,10 +108,10 @@ def measure(rows: MixedRows, row: int, clusters: GrowingSummaries, work: Floats)
     for cluster in range(len(out)):
         is_defined = compared[cluster] > 0
         out[cluster] = out[cluster] * (len(present) / compared[cluster]) if is_defined else np.inf
-    return out
+    return len(out)
 
 
-@inlined_helper
+@borrowing_helper
 def add(rows: MixedRows, row: int, clusters: GrowingSummaries, cluster: int) -> None:
     """Add a row to a cluster's summary. The number after the last cluster's founds a new one."""
     used, sizes, means, present, lists, entries, _ = clusters
@@ -147,6 +147,5 @@ def _fill_distances(
 ) -> None:
     work = np.empty((2, out.shape[1]))
     for row in range(start, stop):
-        distances = measure(rows, row, clusters, work)
-        for cluster in range(len(distances)):
-            out[row, cluster] = distances[cluster]
+        for cluster in range(measure(rows, row, clusters, work)):
+            out[row, cluster] = work[0, cluster]

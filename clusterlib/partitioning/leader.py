@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clusterlib.core.arrays import NOISE, Floats, Integers
-from clusterlib.core.compiled import compile_when_large, inlined_helper
+from clusterlib.core.compiled import borrowing_helper, compile_when_large
 from clusterlib.core.progress import progress
 from clusterlib.core.ties import is_at_most, tie_limit
 from clusterlib.partitioning.growing_summaries import CLUSTERS, GrowingSummaries, add, measure
@@ -24,7 +24,7 @@ class Record(NamedTuple):
     distances: Floats
 
 
-@inlined_helper
+@borrowing_helper
 def _nearest_two(distances: Floats) -> tuple[int, int, float]:
     """The first nearest cluster, the next one that ties with it, and the distance."""
     least, nearest, rival = np.inf, NO_CLUSTER, NO_CLUSTER
@@ -54,7 +54,7 @@ def one_pass(
     """Read the rows from `start` to `stop`, once each."""
     work = np.empty((2, len(clusters.sizes)))
     for row in range(start, stop):
-        distances = measure(rows, row, clusters, work)
+        distances = work[0, : measure(rows, row, clusters, work)]
         nearest, rival, distance = _nearest_two(distances)
         label = nearest if is_at_most(distance, threshold) else len(distances)
         add(rows, row, clusters, label)
@@ -86,6 +86,6 @@ def clusters_in_reach(
     """The cluster that each of these rows would join, or noise; the summaries stay as they are."""
     labels, work = np.empty(stop - start, np.int64), np.empty((2, len(clusters.sizes)))
     for row in range(start, stop):
-        nearest, _, distance = _nearest_two(measure(rows, row, clusters, work))
+        nearest, _, distance = _nearest_two(work[0, : measure(rows, row, clusters, work)])
         labels[row - start] = nearest if is_at_most(distance, threshold) else NOISE
     return labels
