@@ -28,6 +28,11 @@ TITLES = {
     "exercises": "Exercises",
     "datasets": "Data",
 }
+# These methods replay a fit's record for the players and exercises, and may change with them.
+REPLAYING = {
+    *("climb_paths", "clusters_after", "decision", "insertions", "linked"),
+    *("merge_details", "move_details", "neighbourhood", "outline", "rounds", "seed_lists"),
+}
 
 
 class SearchWithChinese(SearchEnglish):
@@ -73,7 +78,9 @@ def _autodoc(name: str, member: object) -> str:
     methods = [
         method_name
         for method_name, method in inspect.getmembers(member, inspect.isfunction)
-        if not method_name.startswith("_") and method.__module__.startswith("clusterlib")
+        if not method_name.startswith("_")
+        and method_name not in REPLAYING
+        and method.__module__.startswith("clusterlib")
     ]
     members = f"   :members: {', '.join(methods)}\n" if methods else ""
     return f".. autoclass:: {name}\n{members}\n"
