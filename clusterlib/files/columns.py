@@ -103,7 +103,7 @@ class Column:
         is_inexact[~is_number] = [bool(numbers.INEXACT.fullmatch(value)) for value in others]
         if not is_inexact.any() or self.share(is_inexact | is_number) < 0.5:
             return
-        if not numbers.are_bands(self.lines, has_exact=is_number.any()):
+        if not numbers.are_bands(self.lines, has_exact=bool(is_number.any())):
             value = self.values[is_inexact.argmax()]
             remedy = (
                 f"Replace such cells with numbers, pass missing=[{value!r}] to leave them empty, "

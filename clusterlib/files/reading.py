@@ -122,6 +122,8 @@ def check_options(path: Path, decimal: str | None, separator: str | None) -> Non
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
     if separator is not None and len(separator) != 1:
         raise ValueError(f"separator must be one character, such as ';', not {separator!r}.")
+    if separator is not None and not separator.isascii():
+        raise ValueError(f"Cells cannot be split at {separator!r}. Replace it with a comma or tab.")
 
 
 def as_list(values: Any) -> list[Any]:
@@ -141,9 +143,8 @@ def text_columns(rows: pd.DataFrame, index: str | None, text: list[Any]) -> list
     for name in names if index is None else [index, *names]:
         if name not in rows:
             raise ValueError(f"There is no column {name!r}. Choose from {list(rows)}.")
-    if index is None or all(
-        name.isdigit() or DATE.fullmatch(name) for name in rows[index].tolist()
-    ):
+    row_names = [] if index is None else rows[index].tolist()
+    if index is None or all(name.isdigit() or DATE.fullmatch(name) for name in row_names):
         return names
     return [*names, index]  # Among row names, 2a after 1 and 2 is no stray cell.
 
@@ -166,4 +167,4 @@ def typed(
     for name, values in done.items():
         if stand_ins and values.dtype.kind in "if":
             done[name] = values.mask(values.isin(stand_ins))
-    return pd.DataFrame({name: done[name] for name in rows}, copy=False)
+    return pd.DataFrame({name: done[name] for name in rows})

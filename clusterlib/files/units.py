@@ -17,8 +17,8 @@ KNOWN_UNIT = (
     r"(?:year|month|week|day|hour)s?|h|min|m?s"
 )
 LISTED = re.compile(rf"(?:{CURRENCY})?(?:{KNOWN_UNIT})?")
-LETTER = r"[^\W\d]|[°℃℉‰/㎀-㏟]"
-WORD = rf"(?:{LETTER})(?:{LETTER}|[·.%]|(?<=m)\^?[23]|(?<=/)\d+){{0,15}}"
+LETTER = r"[^\W\d]|[°℃℉‰㎀-㏟]"
+WORD = rf"/?(?:{LETTER})(?:{LETTER}|[·.%]|(?<=m)\^?[23]|/\d*(?={LETTER})){{0,15}}"
 ANY_UNIT = rf"{KNOWN_UNIT}|{WORD}(?: {WORD}){{0,2}}"
 EXPONENTS = {"%": "e-2", "k": "e3", "万": "e4", "亿": "e8"}
 # Ordinals, sizes, hours of the day, months, and names such as Main St.
@@ -54,7 +54,7 @@ def judge_endings(
     if not others or re.search(r"(?m)^0\d|\.$", lines):  # 007b and 1.jpg are names.
         return listed, set()
     spellings = {ending: spelling(ending) for ending in counts}
-    commonest, count = Counter(map(spellings.get, counts.elements())).most_common(1)[0]
+    commonest, count = Counter(spellings[end] for end in counts.elements()).most_common(1)[0]
     is_alone = count == counts.total()
     is_repeated = count >= min(2, len(values))
     shared = {ending for ending in others if is_repeated and spellings[ending] == commonest}

@@ -24,7 +24,7 @@ def in_cached_blocks(
     numbers_per_row = n_components * n_columns if has_matrices else n_components + n_columns / 4
     size = max(_FEWEST_ROWS, int(_CACHED_NUMBERS / numbers_per_row))
     blocks = [slice(start, start + size) for start in range(0, n_rows, size)]
-    if len(blocks) < 2 * _N_SHARES:
+    if len(blocks) < _N_SHARES:
         return sum(map(work, blocks))
     shares = [map(work, blocks[share::_N_SHARES]) for share in range(_N_SHARES)]
     return sum(run_in_threads([partial(sum, share) for share in shares]))

@@ -117,7 +117,7 @@ class GaussianMixture(Clusterer):
     def _fit(self, table: Table) -> None:
         kind = check_choice("covariance_type", self.covariance_type, KINDS)
         limits = check_integer("max_iter", self.max_iter), check_number("tol", self.tol, at_least=0)
-        centred, self._origin = self._centred_coordinates(table)
+        centred, self._origin = self._centred_coordinates(table, order="F")
         self._columns = columns = kernel_ready(centred.T)
         n_components = check_cluster_count(self.n_components, columns.T, "n_components")
         distinct = [np.unique(column) for column in columns]

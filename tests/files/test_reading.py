@@ -81,6 +81,7 @@ def test_layouts_give_the_same_table(read, content):
         (["22,5 kg/m2", "30 kg/m2"], [22.5, 30]),
         (["800 sq ft", "950 sq ft"], [800, 950]),
         (["1 star", "3 stars", "5 Stars"], [1, 3, 5]),
+        (["6.5 L/100km", "7 L/100km"], [6.5, 7]),
         (["3.5A", "4A"], [3.5, 4]),
         (["5 IU", "10 IU"], [5, 10]),
         (["$5/h", "$7/h"], [5, 7]),
@@ -111,6 +112,8 @@ def test_numbers(column, cells, expected):
         ["<18", "18-64", "65+"],
         ["<=50K", ">50K"],
         ["3A", "12b"],
+        ["120/80", "130/80"],
+        ["1/3", "2/3"],
         ["3A", "4A", "5A"],
         ["12b", "14b", "7"],
         ["SW1A 1AA", "EC1A 1BB"],
@@ -284,6 +287,11 @@ def test_rows_that_only_look_like_totals_or_notes_are_kept(read):
     assert len(read(HEADER + ROWS + "Di,,")) == 4
     assert len(read(HEADER + ROWS + ",50,9")) == 4
     assert len(read("a,b\n1,2\n\n3,")) == 2
+
+
+def test_a_separator_that_pandas_cannot_use_is_named(read):
+    with pytest.raises(ValueError, match="split at '，'. Replace"):
+        read("a，b\n1，2", separator="，")
 
 
 def test_headers(read):
