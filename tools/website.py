@@ -32,6 +32,7 @@ TITLES = {
 REPLAYING = {
     *("climb_paths", "clusters_after", "decision", "insertions", "linked"),
     *("merge_details", "move_details", "neighbourhood", "outline", "rounds", "seed_lists"),
+    *("merged_pairs", "sample_names"),
 }
 
 
@@ -74,16 +75,16 @@ def api_reference() -> str:
 def _autodoc(name: str, member: object) -> str:
     if not inspect.isclass(member):
         return f".. autofunction:: {name}\n\n"
-    # Inherited methods count if they are ours: scikit-learn documents its own.
-    methods = [
-        method_name
-        for method_name, method in inspect.getmembers(member, inspect.isfunction)
-        if not method_name.startswith("_")
-        and method_name not in REPLAYING
-        and method.__module__.startswith("clusterlib")
-    ]
-    members = f"   :members: {', '.join(methods)}\n" if methods else ""
+    listed = [name for name, part in inspect.getmembers(member) if _is_listed(name, part)]
+    members = f"   :members: {', '.join(listed)}\n" if listed else ""
     return f".. autoclass:: {name}\n{members}\n"
+
+
+def _is_listed(name: str, part: object) -> bool:
+    """Our own methods and properties. A fit's results are in the docstring of its class."""
+    function = getattr(part, "fget", getattr(part, "func", part))
+    is_ours = inspect.isfunction(function) and function.__module__.startswith("clusterlib")
+    return is_ours and name == name.strip("_") and name not in REPLAYING
 
 
 def _fill_in_api(app: Sphinx, docname: str, source: list[str]) -> None:

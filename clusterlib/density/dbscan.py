@@ -105,7 +105,7 @@ class DBSCAN(MetricClusterer):
     Attributes
     ----------
     labels_ : array of int
-        Each row's cluster, from 0; noise is -1. Step tables call cluster 0 C1.
+        Each row's cluster, from 0; noise is -1. In step tables, cluster 0 is called C1.
     core_sample_indices_ : array of int
         The positions of the core rows, in rising order.
     kinds_ : array of str

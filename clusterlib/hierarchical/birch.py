@@ -90,7 +90,8 @@ class BIRCH(Clusterer):
     leaf_size : int
         The most entries in a leaf, L.
     max_subclusters : int or "auto"
-        The size limit, past which the tree is rebuilt. "auto" is 2,000, or 20 k if that is more.
+        The size limit, past which the tree is rebuilt. "auto" is 2,000, or 20 for each cluster
+        asked for if that is more.
 
     Attributes
     ----------
