@@ -172,12 +172,19 @@ class CFTree:
 
 def grow(tree: CFTree, points: Floats) -> CFTree:
     """Phases 1 and 2: insert the points, and rebuild the tree whenever it is too large."""
-    done, batch = 0, 1 + _CELLS_AT_A_TIME // points.shape[1]
+    done = 0
     with progress(None, "rows", total=len(points)) as bar:
-        while tree.is_too_large or done < len(points):
+        while done < len(points) or tree.is_too_large:
             if tree.is_too_large:
                 tree = tree.rebuilt()
             else:
-                done += tree.insert(Features.of_rows(points[done : done + batch]))
-                bar.update(done - bar.n)
+                batch = next_batch(points, done)
+                n_inserted = tree.insert(batch)
+                done += n_inserted
+                bar.update(n_inserted)
     return tree
+
+
+def next_batch(points: Floats, start: int) -> Features:
+    size = 1 + _CELLS_AT_A_TIME // points.shape[1]
+    return Features.of_rows(points[start : start + size])

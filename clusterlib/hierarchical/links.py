@@ -133,7 +133,7 @@ def merge_groups(links: Links, groups: list[Integers], down_to: int) -> Merges:
 def merge_by_links(links: Links, queue: PairQueue, merges: Merges, start: int, stop: int) -> None:
     """Make the merges from number `start` up to `stop`."""
     for step in range(start, stop):
-        pair = best_pair(links, queue)  # that of the highest goodness
+        pair = best_pair(links, queue)  # the one with the highest goodness
         record(merges, step, pair)
         add_links(links, queue, pair.first, pair.second)
         update_queue(links, queue, pair)
@@ -142,7 +142,7 @@ def merge_by_links(links: Links, queue: PairQueue, merges: Merges, start: int, s
 @borrowing_helper
 def goodness(links: Links, first: int, second: int) -> float:
     """The links between two clusters, over the number to expect for their sizes."""
-    found = links.counts[_cell(links, first, second)]
+    found = links.counts[pair_position(links, first, second)]
     expected = expected_between(links.expected, links.sizes[first], links.sizes[second])
     return found / expected
 
@@ -183,9 +183,8 @@ def add_links(links: Links, queue: PairQueue, first: int, second: int) -> None:
         other = chain[first]
         while other != END:
             if other != second:
-                links.counts[_cell(links, first, other)] += links.counts[
-                    _cell(links, second, other)
-                ]
+                gained = links.counts[pair_position(links, second, other)]
+                links.counts[pair_position(links, first, other)] += gained
             other = chain[other]
 
 
@@ -202,7 +201,7 @@ def update_queue(links: Links, queue: PairQueue, pair: Pair) -> None:
 
 
 @borrowing_helper
-def _cell(links: Links, first: int, second: int) -> int:
+def pair_position(links: Links, first: int, second: int) -> int:
     if first < second:
         return links.starts[first] + links.places[second]
     return links.starts[second] + links.places[first]

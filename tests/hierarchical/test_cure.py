@@ -156,3 +156,9 @@ def test_the_player_tells_each_kind_of_step():
     model = cl.CURE(2).fit(cl.datasets.blobs(100, 3, 2)[0])
     sentences = cl.plot.steps(model, [1, model.outlier_steps_[1]]).sentences
     assert "The two merge" in sentences[1] and "Outlier stage 1" in sentences[2]
+
+
+def test_the_player_names_the_scattered_points_in_the_order_of_their_choice():
+    points = pd.DataFrame({"x": [0, 4, 11]}, list("ABC"))
+    model = cl.CURE(1, n_representatives=2).fit(points)
+    assert "scattered points C, A shrink" in cl.plot.steps(model, 2).sentences[1]

@@ -179,3 +179,10 @@ def test_links_may_pass_through_rows_of_another_cluster(both_ways):
     model = cl.ROCK(1, theta=0.3).fit(baskets("ab", "bc", "cd", "de", "ef", "fg"))
     assert model.labels_.tolist() == [0, 1, 0, 1, 0, 1]
     assert model.step_table()["links"].tolist() == [1, 1, 1, 1]
+
+
+def test_the_player_spells_out_each_link_as_a_path():
+    names = ["ab", "ac", "bc", "cd", "de"]
+    baskets = cl.indicator_table([(name, item) for name in names for item in name])
+    (sentence,) = cl.plot.steps(cl.ROCK(2, theta=1 / 3).fit(baskets), 1).sentences
+    assert "2 links (ab–ac–cd, ab–bc–cd)" in sentence

@@ -1,6 +1,7 @@
 """BIRCH in pictures: the subclusters among the points, and the CF-tree."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -21,7 +22,9 @@ from clusterlib.plot.scatter import (
     MOST_NAMED,
     add_legend,
     draw_centres,
+    draw_dots,
     draw_points,
+    point_size,
     ring,
 )
 from clusterlib.plot.style import FAINT, GREY, INK, axes_or_new, colour_of, literal
@@ -85,7 +88,11 @@ def _draw_step(
     left: Axes,
     right: Axes,
 ) -> None:
-    draw_points(left, Plane(plane.xy[:step], plane.index[:step], plane.axis_names, plane.place))
+    if len(plane.xy) <= MOST_NAMED:
+        draw_points(left, plane)
+        draw_dots(left, plane.xy[step:], s=1.4 * point_size(len(plane.xy)), c=FAINT, zorder=2)
+    else:
+        draw_points(left, replace(plane, xy=plane.xy[:step], index=plane.index[:step]))
     left.set_aspect("equal" if plane.axis_names[1] else "auto", adjustable="datalim")
     left.update_datalim([plane.xy.min(axis=0), plane.xy.max(axis=0)])
     _draw_circles(left, model, plane, shown)

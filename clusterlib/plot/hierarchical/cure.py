@@ -15,7 +15,7 @@ from clusterlib.hierarchical.cure_stages import Drop, Merge
 from clusterlib.partitioning.centres import squared_distances
 from clusterlib.plot.plane import Plane
 from clusterlib.plot.player import Frame
-from clusterlib.plot.scatter import MOST_NAMED, draw_links, draw_points, ring
+from clusterlib.plot.scatter import MOST_NAMED, draw_dots, draw_links, draw_points, ring
 from clusterlib.plot.style import ACCENT, INK, Panels, axes_or_new, legend_below, literal, panels
 
 
@@ -34,14 +34,15 @@ def frames(model: CURE, steps: list[int]) -> Iterator[Frame]:
         else:
             told = _tell_pair(model, decision, *row[["first", "second"]].iloc[0])
             yield Frame(partial(_draw_pair, model, plane, decision, step), row, told)
-            told = "The two merge. Their scattered points shrink towards the mean, to give "
-            draw = partial(_draw_merged, model, plane, decision, step)
-            yield Frame(draw, row, f"{told}{row['representatives'].iloc[0]}.")
+            merged = model.outline(np.flatnonzero(model.clusters_after(step) == decision.first))
+            scattered = ", ".join(model.sample_names[member] for member in merged.scattered)
+            told = f"The two merge. The scattered points {scattered} shrink towards the mean."
+            yield Frame(partial(_draw_merged, model, plane, merged, step), row, told)
 
 
 def representatives(model: CURE, *, title: str | None = None, ax: Axes | None = None) -> Axes:
     """The clusters, with a line from each scattered point to where it was shrunk."""
-    ax, plane = axes_or_new(ax), _plane(model)
+    ax, plane = axes_or_new(ax, (5.2, 5.4)), _plane(model)
     draw_points(ax, plane, model.labels_, name_of=lambda _: "")
     sample = replace(plane, xy=plane.xy[model.sample_indices_])
     merged = model.clusters_after(model.n_steps_)
@@ -86,6 +87,7 @@ def _draw_clusters(ax: Axes, plane: Plane, clusters: Integers) -> None:
 def _draw_pair(model: CURE, plane: Plane, merge: Merge, step: int, ax: Axes) -> None:
     before = model.clusters_after(step - 1)
     _draw_clusters(ax, plane, before)
+    _draw_every_representative(ax, model, plane, before)
     ours, theirs = (model.outline(np.flatnonzero(before == c)).representatives for c in merge[:2])
     place, other = divmod(first_smallest(squared_distances(ours, theirs).ravel()), len(theirs))
     ends = plane.place(np.array([ours[place], theirs[other]]))
@@ -97,10 +99,11 @@ def _draw_pair(model: CURE, plane: Plane, merge: Merge, step: int, ax: Axes) -> 
     legend_below(ax)
 
 
-def _draw_merged(model: CURE, plane: Plane, merge: Merge, step: int, ax: Axes) -> None:
+def _draw_merged(model: CURE, plane: Plane, merged: Outline, step: int, ax: Axes) -> None:
     after = model.clusters_after(step)
     _draw_clusters(ax, plane, after)
-    _draw_outlines(ax, plane, [model.outline(np.flatnonzero(after == merge.first))])
+    _draw_every_representative(ax, model, plane, after)
+    _draw_outlines(ax, plane, [merged])
     ax.set_title(f"Step {step:,}: merge, and shrink")
 
 
@@ -124,9 +127,16 @@ def _draw_outlines(ax: Axes, plane: Plane, outlines: list[Outline]) -> None:
     legend_below(ax)
 
 
-def _draw_dots(ax: Axes, xy: Floats) -> None:
-    x, y = xy.T
-    ax.scatter(x, y, s=24, c=INK, edgecolors="white", lw=0.5, zorder=5, label="representative")
+def _draw_every_representative(ax: Axes, model: CURE, plane: Plane, clusters: Integers) -> None:
+    """In a small sample only: in a large one they would hide the step."""
+    if len(clusters) <= MOST_NAMED:
+        for cluster in np.unique(clusters[clusters != NOISE]):
+            outline = model.outline(np.flatnonzero(clusters == cluster))
+            _draw_dots(ax, plane.place(outline.representatives), label="")
+
+
+def _draw_dots(ax: Axes, xy: Floats, label: str = "representative") -> None:
+    draw_dots(ax, xy, s=24, c=INK, edgecolors="white", lw=0.5, zorder=5, label=label)
 
 
 def _tell_pair(model: CURE, merge: Merge, first: str, second: str) -> str:

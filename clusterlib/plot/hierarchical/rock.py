@@ -1,5 +1,6 @@
 """ROCK in pictures: a few rows as a graph of neighbours, many as a matrix."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,10 +14,11 @@ from clusterlib.core.wording import counted, format_number
 from clusterlib.hierarchical.rock import ROCK
 from clusterlib.plot.plane import Plane
 from clusterlib.plot.player import Frame
-from clusterlib.plot.scatter import MOST_NAMED, draw_links, draw_points, ring
-from clusterlib.plot.style import ACCENT, axes_or_new, colour_of, literal
+from clusterlib.plot.scatter import MOST_NAMED, draw_dots, draw_links, draw_points, ring
+from clusterlib.plot.style import ACCENT, INK, axes_or_new, colour_of, literal
 
 _MOST_PIXELS = 500
+_MOST_LISTED = 8
 
 
 class Picture:
@@ -25,7 +27,7 @@ class Picture:
     def __init__(self, model: ROCK) -> None:
         self.model = model
         order = _merge_order(model)
-        self.rows = order[:: -(-len(order) // _MOST_PIXELS)]
+        self.rows = order[:: math.ceil(len(order) / _MOST_PIXELS)]
         self.neighbours = model.neighbours()[np.ix_(self.rows, self.rows)]
 
     def draw(self, ax: Axes, clusters: Integers, first: Flags, second: Flags) -> None:
@@ -45,9 +47,13 @@ class Picture:
         is_used |= np.outer(second, neighbours[first].any(axis=0))
         draw_links(ax, *xy[np.argwhere(is_used & neighbours).T], color=ACCENT, linewidth=2)
         is_shown = (clusters == NOISE) | (np.bincount(clusters + 1)[clusters + 1] > 1)
-        names = self.model.sample_names.index[self.rows]
-        draw_points(ax, Plane(xy, names, ("x", "y"), np.asarray), clusters, shown=is_shown)
-        ring(ax, xy[first | second])
+        unnamed = Plane(xy, pd.Index([""] * len(xy)), ("x", "y"), np.asarray)
+        draw_points(ax, unnamed, clusters, shown=is_shown)
+        for row, (x, y) in zip(self.rows, 1.17 * xy, strict=True):  # clear of the lines
+            side = "left" if x > 0 else "right"
+            ax.text(x, y, literal(self.model.sample_names[row]), ha=side, va="center")
+        ring(ax, xy[first])
+        draw_dots(ax, xy[second], s=190, marker="s", fc="none", ec=INK, lw=1.3, zorder=5)
         ax.set_axis_off()
 
     def _draw_matrix(self, ax: Axes, clusters: Integers, is_marked: Flags) -> None:
@@ -69,7 +75,7 @@ def frames(model: ROCK, steps: list[int]) -> Iterator[Frame]:
     picture, table = Picture(model), model.step_table(steps)
     for step in steps:
         draw = partial(_draw_merge, picture, step)
-        yield Frame(draw, table.loc[[step]], _tell(model, table.loc[step], step))
+        yield Frame(draw, table.loc[[step]], _tell(picture, table.loc[step], step))
 
 
 def neighbours(model: ROCK, *, title: str | None = None, ax: Axes | None = None) -> Axes:
@@ -95,14 +101,29 @@ def _merge_order(model: ROCK) -> Integers:
 
 def _draw_merge(picture: Picture, step: int, ax: Axes) -> None:
     model = picture.model
-    before, (first, second) = model.clusters_after(step - 1), model.merged_pairs[step - 1]
-    picture.draw(ax, model.clusters_after(step), before == first, before == second)
+    picture.draw(ax, model.clusters_after(step), *_merging_rows(model, step))
     ax.set_title(f"Step {step:,}: the marked rows merge")
 
 
-def _tell(model: ROCK, row: pd.Series, step: int) -> str:
+def _merging_rows(model: ROCK, step: int) -> tuple[Flags, Flags]:
+    before, (first, second) = model.clusters_after(step - 1), model.merged_pairs[step - 1]
+    return before == first, before == second
+
+
+def _list_links(picture: Picture, step: int) -> str:
+    """Each link as a path: a row of the first cluster, the common neighbour, one of the second."""
+    rows, names, joined = picture.rows, picture.model.sample_names, picture.neighbours
+    first, second = (is_member[rows] for is_member in _merging_rows(picture.model, step))
+    paths = np.argwhere((first[:, None] & joined)[:, :, None] & (joined & second))
+    return ", ".join("–".join(names[row] for row in rows[path]) for path in paths)
+
+
+def _tell(picture: Picture, row: pd.Series, step: int) -> str:
+    model, links = picture.model, counted(row["links"], "link")
+    if len(picture.rows) <= MOST_NAMED and row["links"] <= _MOST_LISTED:
+        links += f" ({_list_links(picture, step)})"
     told = (
-        f"{{{row['first']}}} and {{{row['second']}}} have {counted(row['links'], 'link')} "
+        f"{{{row['first']}}} and {{{row['second']}}} have {links} "
         f"against {format_number(row['expected'])} expected. "
         f"Their goodness of {format_number(row['goodness'])} is the highest, so they merge."
     )
