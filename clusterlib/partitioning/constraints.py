@@ -96,21 +96,24 @@ class Constraints:
 
 
 def place_in_turn(web: Web, costs: Floats) -> Integers | None:
-    """Each bundle takes its cheapest cluster that holds no rival yet; None if one finds none.
-
-    The bundle with the most to lose by taking its second choice goes first.
-    """
+    """Each bundle takes its cheapest cluster that holds no rival yet; None if one finds none."""
     labels = np.full(len(costs), _UNPLACED)
+    for bundle in _most_to_lose_first(costs):
+        taken = labels[web.rivals[bundle]]
+        prices = costs[bundle].copy()
+        prices[taken[taken != _UNPLACED]] = np.inf
+        if prices.min() == np.inf:
+            return None
+        labels[bundle] = first_smallest(prices)
+    return labels
+
+
+def _most_to_lose_first(costs: Floats) -> Integers:
+    """The bundles, in order of what their second choice costs more than their first."""
     cheapest = np.sort(costs, axis=1)
     losses = cheapest[:, min(1, costs.shape[1] - 1)] - cheapest[:, 0]
     # Rounded, so that losses that are equal on paper keep the order of the rows.
-    for bundle in np.argsort(-np.round(losses / (losses.max() or 1), 9), kind="stable"):
-        allowed = np.append(costs[bundle], np.inf)  # the spare last place absorbs _UNPLACED
-        allowed[labels[web.rivals[bundle]]] = np.inf
-        if allowed.min() == np.inf:
-            return None
-        labels[bundle] = first_smallest(allowed)
-    return labels
+    return np.argsort(-np.round(losses / (losses.max() or 1), 9), kind="stable")
 
 
 def _pairs(names: RowNames, parameter: str, pairs: Any) -> Integers:

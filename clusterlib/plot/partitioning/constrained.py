@@ -11,7 +11,7 @@ from clusterlib.partitioning.kmeans import RoundDetails
 from clusterlib.plot.partitioning.kmeans import draw_assignment, draw_update, plane_of, tell_update
 from clusterlib.plot.plane import Plane
 from clusterlib.plot.player import Frame
-from clusterlib.plot.scatter import add_legend, draw_links, draw_points
+from clusterlib.plot.scatter import add_legend, draw_links, draw_points, ring
 from clusterlib.plot.style import ACCENT, INK, axes_or_new, literal
 
 
@@ -21,6 +21,7 @@ def frames(model: ConstrainedKMeans, steps: list[int]) -> Iterator[Frame]:
 
     def draw(details: RoundDetails, step: int, ax: Axes) -> None:
         _draw_constraints(ax, plane, model)
+        _ring_held(ax, plane, details)
         draw_assignment(plane, details, step, ax)
 
     for step in steps:
@@ -36,6 +37,7 @@ def links(model: ConstrainedKMeans, *, title: str = "Clusters", ax: Axes | None 
     ax, plane = axes_or_new(ax), plane_of(model)
     draw_points(ax, plane, model.labels_)
     _draw_constraints(ax, plane, model)
+    _ring_held(ax, plane, model.round_details(model.n_iter_))
     ax.set_title(literal(title))
     add_legend(ax)
     return ax
@@ -48,6 +50,11 @@ def _draw_constraints(ax: Axes, plane: Plane, model: ConstrainedKMeans) -> None:
     ):
         if len(pairs):
             draw_links(ax, plane.xy[pairs[:, 0]], plane.xy[pairs[:, 1]], linewidth=1.8, **style)
+
+
+def _ring_held(ax: Axes, plane: Plane, details: RoundDetails) -> None:
+    if details.placed:
+        ring(ax, plane.xy[list(details.placed)], "held away")
 
 
 def _tell_assignment(details: RoundDetails, names: RowNames) -> str:

@@ -31,14 +31,14 @@ View = tuple[Summaries, Integers, str]  # centres, each row's cluster, and a tit
 
 
 def frames(model: RelocatingClusterer, steps: list[int]) -> Iterator[Frame]:
-    """Two frames a round: the assignment, then the renewal of the centres."""
+    """Two frames a round: the assignment, then the update of the centres."""
     table, views, told = model.step_table(steps), [], []
     rounds = dict(model.rounds({*steps, *(step - 1 for step in steps if step > 1)}))
     for step in steps:
         now, before = rounds[step], rounds[step - 1].labels if step > 1 else None
         views.append((now.before, now.labels, f"Round {step}: assign"))
         told.append((step, _tell_assignment(model, now, before)))
-        views.append((now.after, now.labels, f"Round {step}: renew each {model.centre_name}"))
+        views.append((now.after, now.labels, f"Round {step}: update each {model.centre_name}"))
         told.append((step, _tell_update(model, now, is_last=step == model.n_iter_)))
     drawings, size = _drawings(model, views)
     for draw, (step, sentence) in zip(drawings, told, strict=True):

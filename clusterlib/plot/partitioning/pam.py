@@ -56,7 +56,7 @@ def medoids(model: PAM, *, title: str | None = None, ax: Axes | None = None) -> 
 def swap(
     model: PAM, number: int, medoid_out: Any, point_in: Any, *, ax: Axes | None = None
 ) -> Axes:
-    """One swap of a round, with each point's case on the line to its medoid."""
+    """One swap of a round, with each point's case written under it."""
     model.case_table(number, medoid_out, point_in)  # refuses a swap that the round cannot make
     leaving, entering = model.row_names_.positions("swap", [medoid_out, point_in])
     ax, rows = axes_or_new(ax), model.round_details(number).medoids
@@ -73,6 +73,7 @@ def _draw_clusters(model: PAM, plane: Plane, medoids: list[int], title: str, ax:
     if model.space_.is_precomputed and len(plane.xy) <= MOST_ITEMISED:  # the map is not to scale
         for row in np.flatnonzero(found.before).tolist():
             _write_between(ax, plane, row, found.medoid_before[row], f"{found.before[row]:.3g}")
+        _leave_room_below(ax, plane)  # as in the swaps' frames, so that the map stays still
     ax.set_title(f"{title} {found.before.sum():,.6g}")
     add_legend(ax)
 
@@ -90,19 +91,27 @@ def _draw_swap(
         draw_links(ax, xy, xy[found.medoid_before], linestyle=(0, (3, 3)), label="before")
         draw_links(ax, xy, xy[found.medoid_after], color=INK, label="after")
     if len(xy) <= MOST_ITEMISED:
-        _write_cases(ax, plane, found)
+        _write_cases(ax, plane, found, with_distances=model.space_.is_precomputed)
     else:
         draw_arrow(ax, xy[leaving], xy[entering])
-    total = f"{found.changes.sum():+,.4g}".replace("-", "−")
+    total = f"{found.changes.sum():+,.4g}".replace("-", "−") if found.changes.sum() else "0"
     ax.set_title(literal(f"{names[leaving]} out, {names[entering]} in: change {total}"))
     add_legend(ax)
 
 
-def _write_cases(ax: Axes, plane: Plane, found: Effects) -> None:
-    ax.margins(0.2)
-    place: Any = {"xytext": (0, -19), "textcoords": "offset points", "ha": "center"}
-    for xy, case in zip(plane.xy, found.cases, strict=True):
-        ax.annotate(f"case {case}", xy, size=8, color=INK, path_effects=HALO, zorder=6, **place)
+def _write_cases(ax: Axes, plane: Plane, found: Effects, *, with_distances: bool) -> None:
+    place: Any = {"xytext": (0, -10), "textcoords": "offset points", "ha": "center", "va": "top"}
+    card = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.9}
+    for row, xy in enumerate(plane.xy):
+        text = f"case {found.cases[row]}"
+        if with_distances:
+            text += f"\n{found.before[row]:.3g} → {found.after[row]:.3g}"
+        ax.annotate(text, xy, size=8, color=INK, bbox=card, zorder=4, **place)
+    _leave_room_below(ax, plane)
+
+
+def _leave_room_below(ax: Axes, plane: Plane) -> None:
+    ax.update_datalim([plane.xy.min(axis=0) - np.ptp(plane.xy, axis=0) * [0.1, 0.3]])
 
 
 def _write_between(ax: Axes, plane: Plane, first: int, second: int, text: str) -> None:
