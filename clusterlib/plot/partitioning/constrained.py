@@ -54,7 +54,7 @@ def _draw_constraints(ax: Axes, plane: Plane, model: ConstrainedKMeans) -> None:
 
 def _ring_held(ax: Axes, plane: Plane, details: RoundDetails) -> None:
     if details.placed:
-        ring(ax, plane.xy[list(details.placed)], "held away")
+        ring(ax, plane.xy[list(details.placed)], "held")
 
 
 def _tell_assignment(details: RoundDetails, names: RowNames) -> str:
