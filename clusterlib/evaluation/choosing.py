@@ -12,6 +12,7 @@ from clusterlib.core.arrays import Integers, TableLike
 from clusterlib.core.parameters import check_choice, random_generator
 from clusterlib.core.progress import progress
 from clusterlib.core.table import as_table
+from clusterlib.core.wording import counted
 from clusterlib.evaluation.criteria import CRITERIA
 from clusterlib.evaluation.refitting import Task, check_k_values
 from clusterlib.evaluation.resampling import gap_statistic, stability_score
@@ -68,7 +69,8 @@ class KChoice:
         if (share := self.table.loc[self.best_k, "share_clustered"]) < 1:
             text += f" The scores leave out the {1 - share:.1%} of rows that are noise."
         if self.n_unjudged:
-            text += f" The silhouette leaves out {self.n_unjudged:,} row(s) with too many gaps."
+            rows = counted(self.n_unjudged, "row")
+            text += f" The silhouette leaves out {rows} with too many gaps."
         return text
 
     def __repr__(self) -> str:

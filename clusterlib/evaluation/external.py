@@ -49,15 +49,18 @@ class Contingency(NamedTuple):
         return cls(classes, clusters, cells // width, cells % width, counts)
 
     def pairs(self) -> tuple[int, int, int, int]:
-        """Pairs together in both, in a class only, in a cluster only, and in neither.
+        """Pairs together in both, in a class only, in a cluster only, and in neither."""
+        both = pairs_within(self.counts)
+        class_only = pairs_within(self.classes.sizes) - both
+        cluster_only = pairs_within(self.clusters.sizes) - both
+        neither = pairs_within(self.counts.sum()) - both - class_only - cluster_only
+        return both, class_only, cluster_only, neither
 
-        They are Python integers, because products of them pass 64 bits at 100,000 rows.
-        """
-        both, in_class, in_cluster, every = (
-            int(np.sum(sizes * (sizes - 1) // 2))
-            for sizes in (self.counts, self.classes.sizes, self.clusters.sizes, self.counts.sum())
-        )
-        return both, in_class - both, in_cluster - both, every - in_class - in_cluster + both
+
+def pairs_within(sizes: Any) -> int:
+    """How many pairs the groups of these sizes hold."""
+    # A Python integer, because products of these counts pass 64 bits at 100,000 rows.
+    return int(np.sum(sizes * (sizes - 1) // 2))
 
 
 def contingency_table(labels_true: Any, labels_pred: Any) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clusterlib.core.arrays import NOISE, Integers, TableLike
+from clusterlib.core.wording import counted
 
 
 class Labels(NamedTuple):
@@ -62,8 +63,9 @@ class Labels(NamedTuple):
         if not self.can_be_compared:
             raise ValueError(
                 f"{index} needs at least 2 clusters, one of them with 2 rows or more, but labels "
-                f"puts {len(self.clustered):,} row(s) in {len(self.names):,} cluster(s), noise "
-                "aside. Cluster again with other parameters."
+                f"puts {counted(len(self.clustered), 'row')} in "
+                f"{counted(len(self.names), 'cluster')}, noise aside. "
+                "Cluster again with other parameters."
             )
 
 

@@ -28,7 +28,7 @@ def silhouettes(clustering: Clustering, rows: Integers) -> Iterator[pd.DataFrame
         means = total / sizes
         means[own] = np.inf  # b looks at the other clusters only
         b = means.min(axis=1)
-        is_zero = (companions == 0) | is_tied(a, b)
+        is_zero = (companions == 0) | is_tied(a, b)  # alone, or just between two clusters
         s = np.divide(b - a, np.maximum(a, b), out=np.zeros(len(a)), where=~is_zero)
         neighbour = ties_for_smallest(means).argmax(axis=1)
         yield pd.DataFrame({"cluster": cluster, "a": a, "neighbour": neighbour, "b": b, "s": s})

@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, product
-from math import prod
+from itertools import product
 from typing import TypeAlias
 
 Unit: TypeAlias = tuple[int, ...]  # an interval in each dimension
@@ -25,23 +24,30 @@ def connected(units: list[Unit]) -> Iterator[list[int]]:
 
 def grow_cover(units: list[Unit]) -> list[Region]:
     """Grow a maximal region from each unit that no earlier region covers."""
-    dense, covered, regions = set(units), set[Unit](), []
+    dense, regions = set(units), []
+    covered: set[Unit] = set()
     for seed in units:
         if seed not in covered:
-            regions.append(_grow(seed, dense))
-            covered.update(product(*regions[-1]))
+            region = _grow(seed, dense)
+            regions.append(region)
+            covered.update(units_in(region))
     return regions
 
 
 def drop_redundant(regions: list[Region]) -> list[Region]:
     """Drop, smallest first, each region whose units all lie in other regions."""
-    times_covered = Counter(chain.from_iterable(product(*region) for region in regions))
+    times_covered = Counter(unit for region in regions for unit in units_in(region))
     redundant = set()
-    for region in sorted(regions, key=lambda region: prod(map(len, region))):
-        if all(times_covered[unit] > 1 for unit in product(*region)):
-            times_covered.subtract(product(*region))
+    for region in sorted(regions, key=lambda region: len(units_in(region))):
+        if all(times_covered[unit] > 1 for unit in units_in(region)):
+            times_covered.subtract(units_in(region))
             redundant.add(region)
     return [region for region in regions if region not in redundant]
+
+
+def units_in(region: Region) -> list[Unit]:
+    """The units that a region covers."""
+    return list(product(*region))
 
 
 def _neighbours(unit: Unit) -> Iterable[Unit]:

@@ -61,20 +61,26 @@ def search(counter: "Counter", max_dimensions: int, prune: bool) -> Level:
     """Every subspace that has a dense unit, one more dimension at a time."""
     found: Level = {}
     level = counter.count_single_columns()
-    while level := (worth_keeping(level) if prune else level):
-        found |= level
-        if len(next(iter(level))) == max_dimensions:
+    n_dimensions = 1
+    while level:
+        if prune:
+            level = worth_keeping(level)
+        found.update(level)
+        if n_dimensions == max_dimensions:
             break
-        level = counter.count(joined(level), level)
+        level = counter.count(joined(level), below=level)
+        n_dimensions += 1
     return found
 
 
 def joined(level: Level) -> Iterator[Dimensions]:
     """Join subspaces that differ in their last dimension, if every projection has dense units."""
     for shared, siblings in groupby(level, key=lambda dimensions: dimensions[:-1]):
-        for pair in combinations([dimensions[-1] for dimensions in siblings], 2):
-            if all(lower in level for lower in projections_of(shared + pair)):
-                yield shared + pair
+        last_columns = [dimensions[-1] for dimensions in siblings]
+        for pair in combinations(last_columns, 2):
+            larger = shared + pair  # (0, 2) and (0, 5) give (0, 2, 5)
+            if all(projection in level for projection in projections_of(larger)):
+                yield larger
 
 
 def projections_of(dimensions: Dimensions) -> list[Dimensions]:
@@ -89,7 +95,7 @@ def worth_keeping(level: Level) -> Level:
     cuts = [
         cut for cut in range(len(ranked), 0, -1) if ranked[cut - 1] not in ranked[cut : cut + 1]
     ]
-    cut = min(cuts, key=lambda cut: round(_bits(ranked[:cut]) + _bits(ranked[cut:]), 8), default=0)
+    cut = min(cuts, key=lambda cut: round(_bits(ranked[:cut]) + _bits(ranked[cut:]), 8))
     return {key: subspace for key, subspace in level.items() if coverage[key] >= ranked[cut - 1]}
 
 

@@ -3,6 +3,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import ndimage
 from sklearn.metrics import adjusted_rand_score
 
@@ -210,3 +211,15 @@ def test_the_player_grows_each_region_and_draws_any_number_of_dimensions():
     told = cl.plot.steps(model, [1, 7, 8]).sentences
     assert "Of these 3, 3 hold at least 2" in told[1]
     assert told[2] == "Shared faces join 3 units in C1." and told[-1].endswith("leaves 2 of 2.")
+
+
+def test_the_player_shades_the_sparse_candidates_and_the_seed_of_each_region():
+    model = cl.CLIQUE(3, density_threshold=0.2, bounds=(0, 3)).fit([[0, 0], [0, 1], [1, 1]])
+
+    def corners(frame, layer):
+        frame.draw(ax := Figure().subplots())
+        return [path.vertices[0].tolist() for path in ax.collections[layer].get_paths()]
+
+    count, _, first, second, _ = cl.plot.clique.frames(model, [3, 4])
+    assert corners(count, 0) == [[1, 0]]
+    assert corners(first, 1) == [[0, 0]] and corners(second, 1) == [[1, 1]]

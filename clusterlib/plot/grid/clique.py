@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from clusterlib.core.wording import cluster_name, counted
 from clusterlib.grid.clique import CLIQUE
 from clusterlib.grid.clusters import Cluster
 from clusterlib.grid.intervals import Dimensions
-from clusterlib.grid.regions import Region
+from clusterlib.grid.regions import Region, Unit, units_in
 from clusterlib.grid.subspaces import Count
 from clusterlib.plot.player import Frame
 from clusterlib.plot.scatter import HALO, MOST_NAMED, name_points, point_size
@@ -25,6 +26,7 @@ from clusterlib.plot.style import (
     ACCENT,
     COLOURS,
     FAINT,
+    GREY,
     INK,
     axes_or_new,
     colour_of,
@@ -45,11 +47,12 @@ def frames(model: CLIQUE, steps: list[int]) -> Iterator[Frame]:
         if isinstance(found, Count):
             units = found.dense.units if found.dense else np.empty((0, len(found.dimensions)), int)
             title = f"Dense units: {len(units):,} of {found.n_candidates:,} candidates"
-            draw = partial(_draw, model, found.dimensions, [(units, _DENSE)], title)
+            shaded = [*_sparse_candidates(model, found), (units, _DENSE)]
+            draw = partial(_draw, model, found.dimensions, shaded, title)
             yield Frame(draw, row, _tell_count(model, found, row["result"].item() == "pruned"))
         else:
-            for regions, title, told in _describing(found, model.clusters_.index(found)):
-                yield Frame(partial(_draw_cluster, model, found, regions, title), row, told)
+            for draw, told in _describing(model, found):
+                yield Frame(draw, row, told)
 
 
 def units(model: CLIQUE, columns: Any, *, title: str | None = None, ax: Axes | None = None) -> Axes:
@@ -71,6 +74,16 @@ def regions(model: CLIQUE, label: int = 0, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def _sparse_candidates(model: CLIQUE, count: Count) -> list[tuple[Integers, str]]:
+    """In two columns, the units that were counted in vain, in grey."""
+    if len(count.dimensions) != 2 or count.n_candidates > _MOST_DRAWN:
+        return []
+    dense = {one.dimensions: one.dense for one in model.record_ if isinstance(one, Count)}
+    intervals = [one.units[:, 0] for column in count.dimensions if (one := dense[column,])]
+    sparse = set(product(*intervals)) - set(map(tuple, count.dense.units if count.dense else []))
+    return [(np.array(list(sparse)), GREY)] if sparse else []
+
+
 def _tell_count(model: CLIQUE, count: Count, is_pruned: bool) -> str:
     reason = "every interval is a candidate"
     if len(count.dimensions) > 1:
@@ -83,36 +96,46 @@ def _tell_count(model: CLIQUE, count: Count, is_pruned: bool) -> str:
     ) + " The subspace covers too few rows, and is pruned." * is_pruned
 
 
-def _describing(cluster: Cluster, label: int) -> Iterator[tuple[dict[str, Region], str, str]]:
-    name, grown = cluster_name(label), cluster.grown
+def _describing(model: CLIQUE, cluster: Cluster) -> Iterator[tuple[partial[None], str]]:
+    name, grown = cluster_name(model.clusters_.index(cluster)), cluster.grown
+    draw = partial(_draw_cluster, model, cluster)
     if len(grown) > 1:
-        yield {}, f"{name}: connect", f"Shared faces join {len(cluster.numbers):,} units in {name}."
+        told = f"Shared faces join {len(cluster.numbers):,} units in {name}."
+        yield partial(draw, {}, f"{name}: connect"), told
     for number, region in enumerate(grown if 1 < len(grown) <= _MOST_GROWN else [], start=1):
         so_far = {str(n): earlier for n, earlier in enumerate(grown[:number], start=1)}
-        told = (
-            f"From the first uncovered unit, region {number} grows to {cluster.describe(region)}."
-        )
-        yield so_far, f"{name}: grow region {number}", told
+        seed = min(set(cluster.units).difference(*map(units_in, grown[: number - 1])))
+        told = f"From the first uncovered unit (dark), region {number} grows to "
+        title = f"{name}: grow region {number}"
+        yield partial(draw, so_far, title, seed=seed), f"{told}{cluster.describe(region)}."
     named = dict(zip(cluster.regions.index, cluster.cover, strict=True))
     told = f"The connected units of {name} fill a single region."
     if len(grown) > 1:
         told = (
             f"Regions that the others cover are dropped, which leaves {len(named)} of {len(grown)}."
         )
-    yield named, f"{name}: describe", told
+    yield partial(draw, named, f"{name}: describe"), told
 
 
 def _draw_cluster(
-    model: CLIQUE, cluster: Cluster, regions: dict[str, Region], title: str, ax: Axes
+    model: CLIQUE,
+    cluster: Cluster,
+    regions: dict[str, Region],
+    title: str,
+    ax: Axes,
+    seed: Unit = (),
 ) -> None:
     dimensions, colour = cluster.subspace.dimensions, colour_of(model.clusters_.index(cluster))
-    _draw(model, dimensions, [(np.array(cluster.units), colour)], title, ax)
+    shaded = [(np.array(cluster.units), colour), (np.array([seed]), INK)]
+    _draw(model, dimensions, shaded if seed else shaded[:1], title, ax)
     edges = [model.grid_.edges(column) for column in dimensions[:2]]
     corners = []
     for number, (name, region) in enumerate(regions.items()):
         spans = [edge[[run.start, run.stop]] for edge, run in zip(edges, region, strict=False)]
         (left, right), (low, high) = [*spans, np.multiply(ax.get_ylim(), 0.95)][:2]
         style: Any = {"fill": False, "ec": INK, "lw": 1.8, "ls": ("-", "--", ":")[number % 3]}
+        if seed and number == len(regions) - 1:  # the one that has just grown
+            style |= {"ec": ACCENT, "lw": 2.6, "ls": "-"}
         ax.add_patch(Rectangle((left, low), right - left, high - low, zorder=4, **style))
         corners.append((right, low if (right, high) in corners else high))  # no name on another
         rise, side = (-3, "top") if corners[-1][1] == high else (3, "bottom")

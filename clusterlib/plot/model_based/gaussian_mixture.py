@@ -40,12 +40,16 @@ def frames(model: GaussianMixture, steps: list[int]) -> Iterator[Frame]:
         yield Frame(partial(draw, after, f"Round {step}: M step"), m_rows, told)
 
 
-def components(model: GaussianMixture, *, title: str | None = None, ax: Axes | None = None) -> Axes:
+def components(
+    model: GaussianMixture, *, title: str | None = None, legend: bool = True, ax: Axes | None = None
+) -> Axes:
     """The fitted mixture: bell curves for one column, else ellipses at 1 and 2 deviations."""
     ax, mixture = axes_or_new(ax), model.round_details(model.n_iter_).after
     title = title or f"Log-likelihood {model.log_likelihoods_[-1]:,.1f}"
     plane = _plane(model)
     _draw(plane, _extent(plane, [mixture]), model.responsibilities_, mixture, literal(title), ax)
+    if not legend and (drawn := ax.get_legend()):
+        drawn.remove()
     return ax
 
 
@@ -71,6 +75,8 @@ def _draw(
         if len(shares) <= _MOST_DIVIDED:
             _draw_shares(ax, plane, shares)
     else:
+        for dots in ax.collections:  # so that the ellipses stand out
+            dots.set_alpha(0.55)
         for outline, width in zip(_ellipses(plane, mixture), cycle((1.0, 0.6))):
             ax.plot(*outline.T, color=INK, lw=width, zorder=4)
         draw_centres(ax, plane.place(mixture.means), "mean")
