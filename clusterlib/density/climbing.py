@@ -16,6 +16,7 @@ from clusterlib.density.landscape import REACH, Landscape
 SHORTEST_MOVE = 1e-4
 MOST_MOVES = 1000
 SAME_TOP = 0.25
+NO_GUIDE = -1
 _NEIGHBOURS = 8
 _CROSSINGS = 2  # tried between each two hills
 _PROBES, _HALVINGS = 9, 4
@@ -31,8 +32,8 @@ class Hills(NamedTuple):
 
 def climb(landscape: Landscape, starts: Floats) -> tuple[Floats, Integers]:
     """Move each point to the weighted mean around it, until it stops or finds a guide."""
-    positions, guides = starts.copy(), np.full(len(starts), NOISE)
-    moving = np.arange(len(starts))
+    positions, guides = starts.copy(), np.full(len(starts), NO_GUIDE)
+    moving = np.arange(len(starts))  # the points that have yet to stop
     for move in progress(range(MOST_MOVES), "climbing"):
         heights, means = landscape.survey(positions[moving])
         if move == 0:
@@ -40,7 +41,7 @@ def climb(landscape: Landscape, starts: Floats) -> tuple[Floats, Integers]:
         lengths = np.linalg.norm(means - positions[moving], axis=1)
         positions[moving] = means
         guides[moving] = _guides(landscape, means, start_heights[moving])
-        moving = moving[(lengths > SHORTEST_MOVE) & (guides[moving] == NOISE)]
+        moving = moving[(lengths > SHORTEST_MOVE) & (guides[moving] == NO_GUIDE)]
         if not len(moving):
             break
     return positions, guides
@@ -49,16 +50,16 @@ def climb(landscape: Landscape, starts: Floats) -> tuple[Floats, Integers]:
 def _guides(landscape: Landscape, positions: Floats, start_heights: Floats) -> Integers:
     """In a large table, a climber follows the nearest source if that is above its own start."""
     if landscape.is_exact:
-        return np.full(len(positions), NOISE)
+        return np.full(len(positions), NO_GUIDE)
     nearest = landscape.nearest_source(positions)[1]
     is_guide = is_less(start_heights, landscape.heights[nearest]) & (start_heights > 0)
-    return np.where(is_guide, nearest, NOISE)
+    return np.where(is_guide, nearest, NO_GUIDE)
 
 
 def find_hills(landscape: Landscape) -> Hills:
     """Climb from every source, and take climbs that end close together for one attractor."""
     ends, guides = climb(landscape, landscape.sources)
-    leaders, followers = np.flatnonzero(guides == NOISE), np.flatnonzero(guides != NOISE)
+    leaders, followers = np.flatnonzero(guides == NO_GUIDE), np.flatnonzero(guides != NO_GUIDE)
     close = leaders[KDTree(ends[leaders]).query_pairs(SAME_TOP, output_type="ndarray")]
     hills = components(
         len(ends), np.vstack([close, np.column_stack([followers, guides[followers]])])
@@ -76,7 +77,7 @@ def hills_reached(landscape: Landscape, hills: Hills, points: Floats) -> Integer
         ends, guides = climb(landscape, points[strangers])
         gaps, tops = KDTree(hills.tops).query(ends)
         unguided = np.where(gaps <= 1, tops, NOISE)
-        found[strangers] = np.where(guides == NOISE, unguided, hills.of_sources[guides])
+        found[strangers] = np.where(guides == NO_GUIDE, unguided, hills.of_sources[guides])
     return found
 
 

@@ -75,11 +75,11 @@ class Cores:
 def dbscan(space: Space, eps: float, min_samples: int) -> tuple[Cores, Integers, Flags]:
     """Find the core points, link them into clusters, and label the other points."""
     tree, copies = distinct_tree(space)
-    is_core = find_core_slots(space, tree, copies, eps, min_samples)
+    is_core = find_core_slots(space, tree, copies, eps, min_samples)  # 1. Count.
     core_tree = thinned(tree, is_core)
-    groups = connected_groups(space, core_tree, eps)
-    cores = Cores.numbered(space, eps, core_tree, groups)
-    labels = cores.label_all(others=tree.order[~is_core])
+    groups = connected_groups(space, core_tree, eps)  # 2. Link.
+    cores = Cores.numbered(space, eps, core_tree, groups)  # 3. Number.
+    labels = cores.label_all(others=tree.order[~is_core])  # 4. Attach.
     return cores, labels[copies.originals], cores.is_core[copies.originals]
 
 

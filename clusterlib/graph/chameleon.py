@@ -60,8 +60,9 @@ def merge_parts(graph: WeightedGraph, parts: Integers, n_clusters: int, rules: R
     merging, merges = ClusterGraph(graph, parts, rules), []
     for _ in progress(range(len(merging.clusters) - n_clusters), "merges"):
         best = merging.best_links()
-        merges.append(Merge(merging.ends[best[0]], merging.score(best[0]), len(best) - 1))
-        merging.merge(best[0])
+        link, n_tied = best[0], len(best) - 1
+        merges.append(Merge(merging.ends[link], merging.score(link), n_tied))
+        merging.merge(link)
     return Run(parts, merges, merging.normalised_cut())
 
 

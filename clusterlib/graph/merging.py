@@ -51,9 +51,10 @@ class Rules(NamedTuple):
 
 def score_pair(first: Cluster, second: Cluster, between: Edges, rules: Rules) -> Score:
     """Compare the edges between two clusters with the edges that hold each of them together."""
-    interconnectivity = between.weight / ((first.cut.weight + second.cut.weight) / 2)
-    own_mean = first.size * first.cut.mean + second.size * second.cut.mean
-    closeness = between.mean / (own_mean / (first.size + second.size))
+    inner_weight = (first.cut.weight + second.cut.weight) / 2
+    both_sizes = first.size + second.size
+    inner_mean = (first.size * first.cut.mean + second.size * second.cut.mean) / both_sizes
+    interconnectivity, closeness = between.weight / inner_weight, between.mean / inner_mean
     boost = max(1.0, rules.small / min(first.size, second.size)) ** 3
     score = interconnectivity * closeness**rules.alpha * boost
     return Score(interconnectivity, closeness, boost, score)

@@ -27,8 +27,10 @@ _OWN_PARAMETERS = {"dbscan": ["min_samples"], "link_strength": ["core_fraction",
 def grow_from_cores(neighbours: Integers, is_link: Flags, is_core: Flags) -> Integers:
     """DBSCAN: linked cores form the clusters, and a border point joins the first to reach it."""
     to_core = is_link & is_core[neighbours]
-    groups = components(len(is_core), listed_pairs(neighbours, to_core & is_core[:, None]))
+    between_cores = to_core & is_core[:, None]
+    groups = components(len(is_core), listed_pairs(neighbours, between_cores))
     labels = number_by_first_row(np.where(is_core, groups, NOISE))
+    # Of the cores that a point is linked to, the earliest cluster takes it.
     earliest = labels[neighbours].min(axis=1, where=to_core, initial=len(labels))
     return np.where(to_core.any(axis=1), earliest, labels)
 
@@ -39,7 +41,8 @@ def connect_through_cores(
     """Link strength: keep the links that have a core at one end and no weak point at the other."""
     is_kept = is_link & is_core[neighbours] & ~is_weak[:, None]
     groups = components(len(is_core), listed_pairs(neighbours, is_kept))
-    return number_by_first_row(np.where(is_core | is_kept.any(axis=1), groups, NOISE))
+    is_clustered = is_core | is_kept.any(axis=1)
+    return number_by_first_row(np.where(is_clustered, groups, NOISE))
 
 
 @with_parameters

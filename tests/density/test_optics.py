@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import cluster
 
@@ -143,3 +144,15 @@ def test_reachability_plot_marks_the_cut():
     assert [line.get_ydata()[0] for line in ax.lines] == [5]
     with pytest.raises(ValueError, match="OPTICS"):
         cl.plot.reachability(cl.DBSCAN().fit(column(0, 1)))
+
+
+def test_reachability_plot_takes_its_colours_from_given_labels():
+    table = pd.DataFrame({"x": [0, 10, 1, 12]}, index=list("pqrs"))  # taken as p, r, q, s
+    model, groups = cl.OPTICS(2).fit(table), pd.Series(list("aabb"), table.index)
+    p, r, q, s = (
+        bar.get_facecolor()[:3] for bar in cl.plot.reachability(model, labels=groups).patches
+    )
+    assert p == q != r == s
+    for bad in (groups[:3], groups[::-1]):
+        with pytest.raises(ValueError, match="labels"):
+            cl.plot.reachability(model, labels=bad)

@@ -25,7 +25,7 @@ from clusterlib.plot.scatter import (
     point_size,
     ring,
 )
-from clusterlib.plot.style import GREY, INK, axes_or_new, colour_of, literal
+from clusterlib.plot.style import ACCENT, GREY, INK, axes_or_new, colour_of, literal
 from clusterlib.similarity.space import Space
 
 _MOST_MARKED = 200
@@ -149,7 +149,7 @@ def _draw_state(ax: Axes, model: DBSCAN, plane: Plane, labels: Integers, step: i
     # Every frame leaves room for any disc, so that the picture stands still.
     if model.space_.is_euclidean and model.space_.points.shape[1] <= 2:
         ax.update_datalim([plane.xy.min(axis=0) - model.eps, plane.xy.max(axis=0) + model.eps])
-    ring(ax, plane.xy[step - 1], "visited")
+    ring(ax, plane.xy[step - 1], "this step's point", ACCENT)
     add_legend(ax)
 
 

@@ -15,7 +15,7 @@ from clusterlib.density.denclue import DENCLUE
 from clusterlib.plot.density.dbscan import draw_level
 from clusterlib.plot.plane import Plane
 from clusterlib.plot.player import Frame
-from clusterlib.plot.scatter import MOST_NAMED, add_legend, draw_points, ring
+from clusterlib.plot.scatter import MOST_NAMED, add_legend, draw_points, name_points, ring
 from clusterlib.plot.style import ACCENT, FAINT, INK, axes_or_new, literal
 
 _MESH = 120
@@ -75,7 +75,9 @@ def _draw_landscape(ax: Axes, model: DENCLUE, labels: Integers | None) -> None:
         _draw_contours(ax, model, *np.meshgrid(*np.linspace(low, high, _MESH).T))
     x, y = _placed(model, model.attractors_).T
     style: Any = {"marker": "*", "color": "white", "edgecolors": INK, "linewidths": 0.8}
-    ax.scatter(x, y, s=110 if len(x) < 10 else 45, label="attractor", zorder=5, **style)
+    ax.scatter(x, y, s=110 if len(x) < 15 else 45, label="attractor", zorder=5, **style)
+    if points.shape[1] == 1 and len(points) <= MOST_NAMED:
+        name_points(ax, np.column_stack([x, y]), [f" A{number + 1}" for number in range(len(x))])
     add_legend(ax)
 
 
@@ -87,12 +89,13 @@ def _draw_curve(ax: Axes, model: DENCLUE, x: Floats) -> None:
     ax.plot(x, density, color=INK, linewidth=1.3)
     draw_level(ax, model.min_density_, "ξ")
     ax.set_ylabel("density")
-    ax.margins(y=0.07)
+    ax.margins(y=0.1)
     ax.yaxis.set_major_locator(MaxNLocator(5))
 
 
 def _draw_contours(ax: Axes, model: DENCLUE, x: Floats, y: Floats) -> None:
-    density = model.density_at(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
+    mesh, limits = np.column_stack([x.ravel(), y.ravel()]), ax.dataLim.frozen()
+    density = model.density_at(mesh).reshape(x.shape)
     if (peak := density.max()) > 0:
         shades: Any = {"cmap": "Greys", "vmin": -0.1, "vmax": 2.5, "zorder": 0}
         ax.contourf(x, y, density / peak, np.linspace(0.04, 1, 9), **shades)
@@ -100,6 +103,10 @@ def _draw_contours(ax: Axes, model: DENCLUE, x: Floats, y: Floats) -> None:
         shore: Any = {"colors": INK, "linestyles": "--", "linewidths": 0.8, "zorder": 4}
         ax.contour(x, y, density, [model.min_density_], **shore)
         ax.plot([], [], color=INK, linestyle="--", linewidth=0.8, label="ξ")
+    # The view holds the points and the dry land; the whole mesh would make them small.
+    ax.dataLim.set(limits)
+    ax.update_datalim(mesh[density.ravel() >= model.min_density_])
+    ax.autoscale_view()
 
 
 def _draw_climb(model: DENCLUE, step: int, path: Floats, ax: Axes) -> None:

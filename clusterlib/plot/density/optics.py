@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,14 @@ from clusterlib.density.optics import OPTICS, SeedList
 from clusterlib.plot.density.dbscan import draw_discs, draw_level
 from clusterlib.plot.plane import Plane
 from clusterlib.plot.player import Frame
-from clusterlib.plot.scatter import MOST_NAMED, add_legend, draw_arrow, draw_points, ring
+from clusterlib.plot.scatter import (
+    MOST_NAMED,
+    add_legend,
+    coded_labels,
+    draw_arrow,
+    draw_points,
+    ring,
+)
 from clusterlib.plot.style import ACCENT, COLOURS, GREY, INK, axes_or_new, colour_of, literal
 
 _MOST_BARS = 2000
@@ -36,6 +44,7 @@ def reachability(
     model: OPTICS,
     *,
     eps: float | None = None,
+    labels: Any = None,
     valleys: bool = False,
     title: str = "Reachability plot",
     ax: Axes | None = None,
@@ -51,6 +60,8 @@ def reachability(
         A fitted model.
     eps : float, optional
         Cut the plot at this height, and colour by that cut instead of by ``labels_``.
+    labels : array, optional
+        Colour by these groups of the rows instead, as `plot.clusters` would.
     valleys : bool
         Underline every valley of the ξ method, with outer valleys below those that they hold.
     title : str
@@ -68,9 +79,10 @@ def reachability(
     check_is_fitted(model)
     if valleys and not hasattr(model, "cluster_hierarchy_"):
         raise ValueError("valleys=True needs the ξ method. Fit OPTICS without eps.")
-    labels, height = (model.labels_, model.eps) if eps is None else (model.cut(eps), eps)
+    found, height = (model.labels_, model.eps) if eps is None else (model.cut(eps), eps)
+    given = coded_labels(labels, model.row_names_.index.to_frame())[0]
     ax = axes_or_new(ax, (5.6, 3.0))
-    top = _draw_bars(ax, model, labels[model.ordering_], height or 0.0)
+    top = _draw_bars(ax, model, (found if given is None else given)[model.ordering_], height or 0.0)
     if height is not None:
         draw_level(ax, height, "ε′")
     if valleys:
@@ -144,7 +156,7 @@ def _tell(row: pd.Series) -> str:
     told = f"the seed list is empty, so point {row['point']} is taken."
     if np.isfinite(row["reachability"]):
         reach = format_number(row["reachability"])
-        told = f"point {row['point']} is the best seed, reached from {row['from']} at {reach}."
+        told = f"point {row['point']} is the best seed, at {reach} from point {row['from']}."
     if np.isinf(row["core_distance"]):
         told += " It is not a core point, so it offers nothing."
     else:

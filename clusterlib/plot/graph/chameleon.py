@@ -13,7 +13,7 @@ from clusterlib.plot.graph.edges import draw_edges, size_for
 from clusterlib.plot.plane import Plane
 from clusterlib.plot.player import Frame
 from clusterlib.plot.scatter import MOST_NAMED, add_legend, draw_points, frame_axes
-from clusterlib.plot.style import INK, Panels, axes_or_new, panels
+from clusterlib.plot.style import ACCENT, INK, Panels, axes_or_new, panels
 
 
 def frames(model: Chameleon, steps: list[int]) -> Iterator[Frame]:
@@ -57,7 +57,7 @@ def _draw_graph(plane: Plane, model: Chameleon, ax: Axes) -> None:
     # Many markers would hide the mesh.
     (draw_points if len(plane.xy) <= MOST_NAMED else frame_axes)(ax, plane)
     draw_edges(ax, plane, rows[~is_bridge], color=INK)
-    draw_edges(ax, plane, rows[is_bridge], color=INK, linestyle="--")
+    draw_edges(ax, plane, rows[is_bridge], color=ACCENT, linewidth=1.3, linestyle="--")
     ax.set_title("Phase 1: the neighbour graph")
 
 

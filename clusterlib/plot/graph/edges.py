@@ -12,7 +12,7 @@ from clusterlib.plot.scatter import MOST_NAMED, draw_links
 from clusterlib.plot.style import FIGURE_SIZE, GREY
 
 _MOST_DRAWN = 15_000
-_STRIP_SIZE = (5.6, 2.7)
+_STRIP_SIZE = (6.4, 2.6)
 
 
 def size_for(plane: Plane) -> tuple[float, float]:

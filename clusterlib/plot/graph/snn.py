@@ -20,7 +20,7 @@ from clusterlib.plot.style import ACCENT, GREY, axes_or_new, colour_of, literal
 
 _KINDS = {
     "core": "it is a core point",
-    "border": "it is no core, but a link to a core makes it a border point",
+    "border": "a link to a core makes it a border point",
     "noise": "it is noise",
 }
 

@@ -66,7 +66,7 @@ def _draw_step(
         _draw_measure(left, model, plane, details)
     else:
         ring(left, _means(plane, details))
-    left.set_title(f"Step {step:,}: merge at {format_number(details.distance)}")
+    left.set_title(f"Step {step:,}: merge at distance {format_number(details.distance)}")
     draw_tree(right, model, layout, labels, step, FAINT if layout.n_hidden else "none")
     if step > layout.n_hidden:
         right.plot(*layout.links[step - 1 - layout.n_hidden, 1:3].T, color=INK, linewidth=3)
@@ -110,7 +110,7 @@ def _tell(model: AGNES, details: MergeDetails, step: int) -> str:
     return (
         f"Step {step:,}: {{{first}}} and {{{second}}} are the closest clusters, "
         f"{format_number(details.distance)} apart, so they merge."
-        + " Another pair is as close; the order of the rows decides." * details.is_tied
+        + " It is a tie, which the order of the rows decides." * details.is_tied
         + " This is lower than the merge before: an inversion." * details.is_inversion
         + (f" {left:,} clusters are left." if left > 1 else " One cluster is left.")
     )

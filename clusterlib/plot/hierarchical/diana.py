@@ -32,7 +32,7 @@ def frames(model: DIANA, steps: list[int]) -> Iterator[Frame]:
 
 def stages(model: DIANA, steps: list[int]) -> Panels:
     """The two parties after each of these steps, side by side."""
-    plane, several = Plane.of_space(model.space_), panels(len(steps), size=(3.3, 3.0))
+    plane, several = Plane.of_space(model.space_), panels(len(steps), size=(3.3, 2.6))
     for ax, step in zip(several, steps, strict=True):
         _draw_parties(ax, plane, model.move_details(step), step)
     return several
