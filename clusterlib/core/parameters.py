@@ -1,14 +1,16 @@
 """Checks of parameters, with errors that name the parameter and what it may be."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from clusterlib.core.arrays import Floats
 from clusterlib.core.wording import counted
+
+Value = TypeVar("Value")
 
 
 def check_integer(name: str, value: Any, at_least: int = 1) -> int:
@@ -42,6 +44,22 @@ def check_number(
         f" {words} {limit:g}" for words, limit in limits.items() if limit not in (None, math.inf)
     )
     raise ValueError(f"{name} must be a number{wanted}, not {value!r}.")
+
+
+def unless_auto(check: Callable[..., Value], name: str, value: Any, **limits: Any) -> Value | None:
+    """None for "auto"; any other value has to pass the `check`."""
+    if isinstance(value, str) and value == "auto":
+        return None
+    try:
+        return check(name, value, **limits)
+    except ValueError as error:
+        raise ValueError(f"{error} Correct it, or pass {name}='auto'.") from None
+
+
+def integer_or_auto(name: str, value: Any, usual: int, at_least: int = 1) -> int:
+    """Return `value` as an int, or the `usual` one for "auto"."""
+    given = unless_auto(check_integer, name, value, at_least=at_least)
+    return usual if given is None else given
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> str:

@@ -22,7 +22,7 @@ from clusterlib.core.arrays import (
     number_by_first_row,
 )
 from clusterlib.core.estimator import Clusterer, StepRow, Steps, with_parameters
-from clusterlib.core.parameters import check_choice, check_number
+from clusterlib.core.parameters import check_number, unless_auto
 from clusterlib.core.table import Table
 from clusterlib.core.ties import is_at_most
 from clusterlib.core.wording import cluster_name, format_point
@@ -104,8 +104,8 @@ class DENCLUE(Clusterer):
     min_density: float | str = "auto"
 
     def _fit(self, table: Table) -> None:
-        bandwidth = _unless_auto("bandwidth", self.bandwidth, above=0)
-        min_density = _unless_auto("min_density", self.min_density, at_least=0)
+        bandwidth = unless_auto(check_number, "bandwidth", self.bandwidth, above=0)
+        min_density = unless_auto(check_number, "min_density", self.min_density, at_least=0)
         centred, self._origin = self._centred_coordinates(table)
         self.bandwidth_ = bandwidth or choose_bandwidth(centred)
         self._starts = self._in_bandwidths(centred)
@@ -208,13 +208,6 @@ class DENCLUE(Clusterer):
                 "attractor_density": top_densities[attractor],
                 "cluster": cluster_name(self.labels_[step - 1]),
             }
-
-
-def _unless_auto(name: str, value: Any, **limits: float) -> float | None:
-    if isinstance(value, str):
-        check_choice(name, value, ["auto"])
-        return None
-    return check_number(name, value, **limits)
 
 
 @np.errstate(divide="ignore", over="ignore")

@@ -21,13 +21,14 @@ from clusterlib.core.parameters import (
     check_choice,
     check_cluster_count,
     check_number,
+    integer_or_auto,
     random_generator,
 )
 from clusterlib.core.progress import progress
 from clusterlib.core.table import Table
 from clusterlib.core.ties import first_smallest
 from clusterlib.core.wording import counted
-from clusterlib.graph.lists import Points, given_or
+from clusterlib.graph.lists import Points
 from clusterlib.graph.merging import ClusterGraph, Rules, Score
 from clusterlib.graph.parts import Partitioner
 from clusterlib.graph.weighted import WeightedGraph
@@ -152,7 +153,7 @@ class Chameleon(MetricClusterer):
     def _partitions(self, graph: WeightedGraph, n_clusters: int) -> Iterator[Integers]:
         n_points = len(graph.copies)
         usual = max(min(math.isqrt(16 * n_points), _MOST_PARTS, n_points // 5), 3 * n_clusters)
-        n_parts = given_or(usual, "n_parts", self.n_parts, at_least=n_clusters)
+        n_parts = integer_or_auto("n_parts", self.n_parts, usual, at_least=n_clusters)
         n_starts = count_starts(self.n_init, graph.copies.sum())
         seeds = random_generator(self.random_state).integers(2**31, size=n_starts).tolist()
         if n_points < _FEWEST_POINTS_A_PART * n_parts:

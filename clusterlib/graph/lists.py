@@ -11,7 +11,7 @@ import numpy as np
 
 from clusterlib.core.arrays import Floats, Integers
 from clusterlib.core.copies import Copies
-from clusterlib.core.parameters import check_integer
+from clusterlib.core.parameters import integer_or_auto
 from clusterlib.similarity.neighbours import nearest_neighbours
 from clusterlib.similarity.space import Space
 
@@ -35,19 +35,13 @@ class Points(NamedTuple):
 
     def neighbour_lists(self, n_neighbors: Any, usual: int) -> tuple[Integers, Floats]:
         """Each point's nearest other points, and their distances; `usual` many for "auto"."""
-        count = given_or(usual, "n_neighbors", n_neighbors)
+        count = integer_or_auto("n_neighbors", n_neighbors, usual)
         if n_neighbors != "auto" and count >= len(self.of_row):
             raise ValueError(
                 f"n_neighbors={count} must be less than the number of rows "
                 f"(n_samples={len(self.of_row)}). Lower it, or leave it at 'auto'."
             )
         return nearest_neighbours(self.space, min(count, len(self.space) - 1))
-
-
-def given_or(usual: int, name: str, value: Any, at_least: int = 1) -> int:
-    """A parameter that is a whole number, or "auto" for the `usual` one."""
-    is_auto = isinstance(value, str) and value == "auto"
-    return usual if is_auto else check_integer(name, value, at_least)
 
 
 def listed_pairs(neighbours: Integers, chosen: Any) -> Integers:

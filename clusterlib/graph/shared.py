@@ -18,11 +18,11 @@ from clusterlib.core.arrays import NOISE, Flags, Integers, TableLike
 from clusterlib.core.compiled import compile_when_large
 from clusterlib.core.estimator import StepRow, Steps, with_parameters
 from clusterlib.core.memory import require_memory
-from clusterlib.core.schema import Schema
+from clusterlib.core.parameters import integer_or_auto
 from clusterlib.core.table import Table, as_table
 from clusterlib.core.ties import is_at_most, is_tied
 from clusterlib.core.wording import cluster_name
-from clusterlib.graph.lists import Points, given_or
+from clusterlib.graph.lists import Points
 from clusterlib.similarity.estimator import MetricClusterer
 from clusterlib.similarity.neighbours import nearest_neighbours
 from clusterlib.similarity.space import Space
@@ -115,7 +115,7 @@ def snn_similarity(
     require_memory(16 * len(table) ** 2, purpose, "SNN and JarvisPatrick need no matrix.")
     if metric != "precomputed":
         table.refuse_row_counter()
-    space = Space.of(table, Schema.of(table, categorical), metric, p, asymmetric)
+    space = Space.of_rows(table, metric, p, asymmetric, categorical)
     graph = SharedGraph(space, n_neighbors)
     matrix = np.diag(np.full(len(graph.shared), graph.k))
     np.put_along_axis(matrix, graph.neighbours, graph.shared.clip(0), axis=1)
@@ -135,8 +135,10 @@ class SharedNeighbourClusterer(MetricClusterer):
         """Build `graph_`, and mark the entries of its lists that share enough."""
         self.graph_ = graph = SharedGraph(self._measure(table), self.n_neighbors)
         self.n_neighbors_ = graph.k
-        self.min_shared_ = given_or(int(usual_share * graph.k), "min_shared", self.min_shared, 0)
-        longest = given_or(graph.k, "n_neighbors", self.n_neighbors)
+        self.min_shared_ = integer_or_auto(
+            "min_shared", self.min_shared, int(usual_share * graph.k), 0
+        )
+        longest = integer_or_auto("n_neighbors", self.n_neighbors, graph.k)
         if self.min_shared != "auto" and self.min_shared_ >= longest:
             raise ValueError(
                 f"min_shared={self.min_shared} can never be met: with n_neighbors={longest}, two "

@@ -15,10 +15,10 @@ from sklearn.utils.validation import check_is_fitted
 from clusterlib.core.arrays import NOISE, Flags, Integers, number_by_first_row
 from clusterlib.core.disjoint_sets import components
 from clusterlib.core.estimator import StepRow, with_parameters
-from clusterlib.core.parameters import check_choice, check_number
+from clusterlib.core.parameters import check_choice, check_number, integer_or_auto
 from clusterlib.core.table import Table
 from clusterlib.core.ties import tie_limit
-from clusterlib.graph.lists import given_or, listed_pairs
+from clusterlib.graph.lists import listed_pairs
 from clusterlib.graph.shared import SharedNeighbourClusterer
 
 _OWN_PARAMETERS = {"dbscan": ["min_samples"], "link_strength": ["core_fraction", "noise_fraction"]}
@@ -115,7 +115,7 @@ class SNN(SharedNeighbourClusterer):
         densities = self.graph_.densities(is_link)
         # In many dimensions few neighbours are mutual, and a fixed bar would leave no cores.
         usual = min(max(int(np.quantile(densities, 0.3)), 2), int(0.75 * self.graph_.k) + 1)
-        self.min_samples_ = given_or(usual, "min_samples", self.min_samples)
+        self.min_samples_ = integer_or_auto("min_samples", self.min_samples, usual)
         self._totals, self._is_core = {"density": densities}, densities >= self.min_samples_
         return grow_from_cores(self.graph_.neighbours, is_link, self._is_core)
 

@@ -16,9 +16,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from clusterlib.core.arrays import Floats, Integers, TableLike
 from clusterlib.core.estimator import Clusterer, StepRow, with_parameters
-from clusterlib.core.parameters import check_cluster_count, check_integer, check_number
+from clusterlib.core.parameters import (
+    check_cluster_count,
+    check_integer,
+    check_number,
+    integer_or_auto,
+)
 from clusterlib.core.table import Table
-from clusterlib.core.wording import RowNames, format_number, format_point
+from clusterlib.core.wording import RowNames, counted, format_number, format_point
 from clusterlib.hierarchical.agglomeration import merge_centres
 from clusterlib.hierarchical.cf_nodes import Features, Limits
 from clusterlib.hierarchical.cf_tree import CFTree, grow
@@ -58,9 +63,10 @@ class Chunk:
             return np.arange(count), subclusters.means
         if count < self.n_clusters:
             raise ValueError(
-                f"n_clusters={self.n_clusters} asks for more clusters than the tree's {count} "
-                f"subcluster(s), at a threshold of {self.after.limits.threshold:.4g}. Lower "
-                "threshold or n_clusters, raise max_subclusters, or fit more rows."
+                f"n_clusters={self.n_clusters} asks for more clusters than the tree's "
+                f"{counted(count, 'subcluster')}, at a threshold of "
+                f"{self.after.limits.threshold:.4g}. Lower threshold or n_clusters, raise "
+                "max_subclusters, or fit more rows."
             )
         return group_subclusters(subclusters, self.n_clusters)
 
@@ -157,14 +163,13 @@ class BIRCH(Clusterer):
         return None if self.n_clusters is None else check_integer("n_clusters", self.n_clusters)
 
     def _check_limits(self) -> Limits:
-        n_clusters, limit = self._check_n_clusters() or 1, self.max_subclusters
-        if limit == "auto":
-            limit = max(_USUAL_LIMIT, _SUBCLUSTERS_PER_CLUSTER * n_clusters)
+        n_clusters = self._check_n_clusters() or 1
+        usual = max(_USUAL_LIMIT, _SUBCLUSTERS_PER_CLUSTER * n_clusters)
         return Limits(
             check_number("threshold", self.threshold, at_least=0),
             check_integer("branching_factor", self.branching_factor, at_least=2),
             check_integer("leaf_size", self.leaf_size, at_least=2),
-            check_integer("max_subclusters", limit, at_least=n_clusters),
+            integer_or_auto("max_subclusters", self.max_subclusters, usual, at_least=n_clusters),
         )
 
     def predict(self, X: TableLike) -> Integers:

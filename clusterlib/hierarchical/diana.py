@@ -48,8 +48,10 @@ def split(cluster: Cluster, distances: Floats, rule: str) -> Iterator[Move]:
     """Move rows from the old party to the splinter group while any is closer to it."""
     parties = Parties(cluster, distances)
     yield parties.move(parties.most_distant())
-    while len(candidates := parties.defectors(rule)):
+    candidates = parties.defectors(rule)
+    while len(candidates) > 0:
         yield parties.move(candidates)
+        candidates = parties.defectors(rule)
 
 
 def divide(distances: Floats, rule: str) -> Iterator[Split]:
@@ -63,7 +65,8 @@ def divide(distances: Floats, rule: str) -> Iterator[Split]:
         moves = list(split(cluster, distances, rule))
         yield Split(cluster.rows, cluster.diameter, has_rival, moves)
         for part in cluster.parts(moves, distances):
-            clusters[part.rows[0]], diameters[part.rows[0]] = part, part.diameter
+            first_row = part.rows[0]
+            clusters[first_row], diameters[first_row] = part, part.diameter
 
 
 @with_parameters

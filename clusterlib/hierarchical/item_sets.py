@@ -1,5 +1,6 @@
 """Rows as sets of items, and sets as bits, so that one step intersects 64 members."""
 
+import math
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -52,8 +53,8 @@ def _list_items(cells: Floats, is_binary: Flags) -> tuple[Integers, Integers]:
 
 def as_words(flags: Flags) -> Integers:
     """Each row of flags as a set of bits."""
-    packed = np.zeros((len(flags), 8 * -(-flags.shape[1] // _WORD)), np.uint8)
-    packed[:, : -(-flags.shape[1] // 8)] = np.packbits(flags, axis=1)
+    packed = np.zeros((len(flags), 8 * math.ceil(flags.shape[1] / _WORD)), np.uint8)
+    packed[:, : math.ceil(flags.shape[1] / 8)] = np.packbits(flags, axis=1)
     return packed.view(np.int64)
 
 

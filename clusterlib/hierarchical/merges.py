@@ -43,7 +43,8 @@ def linkage_matrix(pairs: Integers, heights: Floats, n_rows: int) -> Floats:
     matrix = np.empty((len(heights), 4))
     # Each row's parent, cluster number and size lie side by side, to be fetched together.
     rows = np.empty((n_rows, 3), np.uint32)
-    _number_clusters(np.require(pairs, np.int64, "CW").ravel(), kernel_ready(heights), rows, matrix)
+    ends = np.require(pairs, np.int64, ["C", "W"]).ravel()
+    _number_clusters(ends, kernel_ready(heights), rows, matrix)
     return matrix
 
 

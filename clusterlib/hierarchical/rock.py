@@ -17,10 +17,10 @@ from clusterlib.core.estimator import Clusterer, StepRow, with_parameters
 from clusterlib.core.kinds import Kind
 from clusterlib.core.memory import require_memory
 from clusterlib.core.parameters import (
-    check_choice,
     check_cluster_count,
     check_number,
     random_generator,
+    unless_auto,
 )
 from clusterlib.core.progress import progress
 from clusterlib.core.table import Table
@@ -175,11 +175,10 @@ class ROCK(Clusterer):
         self._vocabulary = Vocabulary.of(cells[sample], is_binary)
         self._sets = self._vocabulary.item_sets(cells[sample])
 
-        if isinstance(self.theta, str):
-            check_choice("theta", self.theta, ["auto"])
+        theta = unless_auto(check_number, "theta", self.theta, at_least=0, below=1)
+        if theta is None:
             self._run = search_theta(self._sets, n_clusters, rng)
         else:
-            theta = check_number("theta", self.theta, at_least=0, below=1)
             self._run = rock(self._sets, n_clusters, theta)
         self.theta_ = self._run.theta
         self._sample_labels = number_by_first_row(self._run.clusters_after())

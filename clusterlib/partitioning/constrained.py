@@ -13,6 +13,7 @@ import numpy as np
 from clusterlib.core.arrays import Floats, Integers, TableLike
 from clusterlib.core.parameters import check_cluster_count
 from clusterlib.core.progress import progress
+from clusterlib.core.wording import counted
 from clusterlib.partitioning.bounds import NearestCentres
 from clusterlib.partitioning.centres import (
     cluster_means,
@@ -108,8 +109,8 @@ class ConstrainedKMeans(KMeans):
             wanted = check_cluster_count(self.n_clusters, self._coordinates(table))
             if self.constraints_.n_bundles < wanted:
                 raise ValueError(
-                    f"must_link joins the rows into {self.constraints_.n_bundles} group(s), fewer "
-                    f"than n_clusters={wanted}. Lower n_clusters, or drop a must_link."
+                    f"must_link joins the rows into {counted(self.constraints_.n_bundles, 'group')}"
+                    f", fewer than n_clusters={wanted}. Lower n_clusters, or drop a must_link."
                 )
             self._fit(table)
         return self

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from clusterlib.core.estimator import with_parameters
-from clusterlib.core.parameters import check_number
+from clusterlib.core.parameters import check_number, unless_auto
 from clusterlib.partitioning.mixed_centres import CentreRule
 from clusterlib.partitioning.mixed_estimator import RelocatingClusterer
 from clusterlib.partitioning.mixed_rows import MixedRows
@@ -75,13 +75,13 @@ class KPrototypes(RelocatingClusterer):
     categorical: Any = None
 
     def _centre_rule(self, rows: MixedRows) -> CentreRule:
-        if isinstance(self.gamma, str) and self.gamma == "auto":
+        gamma = unless_auto(check_number, "gamma", self.gamma, at_least=0)
+        if gamma is None:
             variances = [
                 np.nanvar(values) / scale**2
                 for values, scale in zip(rows.numbers, self._coding.scale, strict=True)
                 if np.fmin.reduce(values) < np.fmax.reduce(values)
             ]
-            self.gamma_ = float(np.mean(variances)) / 2 if variances else 1.0
-        else:
-            self.gamma_ = check_number("gamma (unless 'auto')", self.gamma, at_least=0)
+            gamma = float(np.mean(variances)) / 2 if variances else 1.0
+        self.gamma_ = gamma
         return CentreRule(rows, self._coding, keeps_counts=False, gamma=self.gamma_)

@@ -54,9 +54,9 @@ def one_pass(
     """Read the rows from `start` to `stop`, once each."""
     work = np.empty((2, len(clusters.sizes)))
     for row in range(start, stop):
-        distances = work[0, : measure(rows, row, clusters, work)]
-        nearest, rival, distance = _nearest_two(distances)
-        label = nearest if is_at_most(distance, threshold) else len(distances)
+        n_clusters = measure(rows, row, clusters, work)
+        nearest, rival, distance = _nearest_two(work[0, :n_clusters])
+        label = nearest if is_at_most(distance, threshold) else n_clusters
         add(rows, row, clusters, label)
         record.labels[row], record.distances[row] = label, distance
         record.nearest[row], record.rivals[row] = nearest, rival

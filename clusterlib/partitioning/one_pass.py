@@ -16,7 +16,7 @@ import pandas as pd
 
 from clusterlib.core.arrays import Floats, Integers, TableLike
 from clusterlib.core.estimator import StepRow, Steps, with_parameters
-from clusterlib.core.parameters import check_number, random_generator
+from clusterlib.core.parameters import check_number, random_generator, unless_auto
 from clusterlib.core.table import Table, as_table
 from clusterlib.core.ties import is_tied
 from clusterlib.core.wording import RowNames, cluster_name
@@ -89,11 +89,11 @@ class OnePass(MixedClusterer):
     def _fit(self, table: Table) -> None:
         beta, rng = check_number("beta", self.beta), random_generator(self.random_state)
         rows = self._code(table)
-        if isinstance(self.threshold, str) and self.threshold == "auto":
+        threshold = unless_auto(check_number, "threshold", self.threshold, at_least=0)
+        if threshold is None:
             self.pair_distances_ = pair_distances(rows, self._coding.scale, rng)
-            self.threshold_ = sampled_threshold(self.pair_distances_, beta)
-        else:
-            self.threshold_ = check_number("threshold (unless 'auto')", self.threshold, at_least=0)
+            threshold = sampled_threshold(self.pair_distances_, beta)
+        self.threshold_ = threshold
         self._records: list[Record] = []
         self._indexes: list[pd.Index] = []
         self._kept: list[pd.DataFrame] = []

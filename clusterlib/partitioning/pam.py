@@ -17,7 +17,7 @@ from clusterlib.core.arrays import Flags, Integers, TableLike
 from clusterlib.core.estimator import StepRow, with_parameters
 from clusterlib.core.parameters import check_choice, check_cluster_count
 from clusterlib.core.table import Table
-from clusterlib.core.wording import numbered, shortened
+from clusterlib.core.wording import counted, numbered, shortened
 from clusterlib.partitioning.swap_prices import Medoids
 from clusterlib.partitioning.swaps import (
     SWAP_RULES,
@@ -123,8 +123,9 @@ class PAM(MetricClusterer):
         rows = self.row_names_.positions("init", names).tolist()
         if not len(rows) == len(set(rows)) == n_clusters:
             raise ValueError(
-                f"init names {len(set(rows))} different row(s) in {len(rows)} name(s), but "
-                f"n_clusters={n_clusters}. Name one row for each cluster."
+                f"init names {counted(len(set(rows)), 'different row')} in "
+                f"{counted(len(rows), 'name')}, but n_clusters={n_clusters}. "
+                "Name one row for each cluster."
             )
         if gappy := [row for row in rows if not self._is_eligible[row]]:
             raise ValueError(

@@ -7,10 +7,11 @@ import numpy as np
 
 from clusterlib.core.arrays import Floats, Integers, kernel_ready
 from clusterlib.core.compiled import compile_when_large
-from clusterlib.core.parameters import check_integer
+from clusterlib.core.parameters import integer_or_auto
 from clusterlib.core.schema import Schema
 from clusterlib.core.table import Table
 from clusterlib.core.ties import first_smallest
+from clusterlib.core.wording import counted
 from clusterlib.similarity.metrics import squared_distances_from
 
 _TILE = 512
@@ -65,9 +66,7 @@ STRATEGIES: dict[str, Callable[[Floats, int, np.random.Generator], Integers]] = 
 def count_starts(n_init: Any, n_rows: int) -> int:
     """How many starts `n_init` asks for. "auto" is ten, falling to one between 20,000 and
     200,000 rows, where each start costs a noticeable wait."""
-    if isinstance(n_init, str) and n_init == "auto":
-        return min(10, max(1, 200_000 // n_rows))
-    return check_integer("n_init", n_init)
+    return integer_or_auto("n_init", n_init, usual=min(10, max(1, 200_000 // n_rows)))
 
 
 def given_start(init: Any, schema: Schema, n_clusters: int, name: str = "n_clusters") -> Table:
@@ -80,7 +79,7 @@ def given_start(init: Any, schema: Schema, n_clusters: int, name: str = "n_clust
         ) from None
     if len(table) != n_clusters:
         raise ValueError(
-            f"init has {len(table)} row(s), but {name}={n_clusters}. Make the two agree."
+            f"init has {counted(len(table), 'row')}, but {name}={n_clusters}. Make the two agree."
         )
     return table
 
