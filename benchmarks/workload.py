@@ -47,6 +47,17 @@ class Workload:
         return replace(self, name=f"{self.method}/{case}", **{"growth": False, **changes})
 
 
+def compiled_first(side: Side) -> Side:
+    """One of our own methods as a peer, whose short warm-up would leave it uncompiled."""
+
+    def prepare(X: Any, **parameters: Any) -> Call:
+        call = side(X, **parameters)
+        call()
+        return call
+
+    return prepare
+
+
 def with_variants(
     base: Workload, *, overlapping: Data, real: Data, real_parameters: dict[str, Any] | None = None
 ) -> list[Workload]:

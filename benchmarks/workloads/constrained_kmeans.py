@@ -10,7 +10,7 @@ import numpy as np
 
 import clusterlib as cl
 from benchmarks import data
-from benchmarks.workload import Call, Workload, with_variants
+from benchmarks.workload import Call, Workload, compiled_first, with_variants
 from benchmarks.workloads import kmeans
 
 
@@ -27,18 +27,12 @@ def ours(X: Any, k: int) -> Call:
     return lambda: model.fit(X, **links).inertia_
 
 
-def yardstick(X: np.ndarray, k: int) -> Call:
-    call = kmeans.ours(X, k)
-    call()  # A peer's short warm-up would leave it uncompiled.
-    return call
-
-
 BASE = Workload(
     "constrained_kmeans/8-columns",
     data.blobs(8, 16),
     200_000,
     ours,
-    {"our k-means": yardstick},
+    {"our k-means": compiled_first(kmeans.ours)},
     parameters={"k": 16},
     target=0,
 )

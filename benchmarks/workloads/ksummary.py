@@ -4,7 +4,7 @@ import pandas as pd
 
 import clusterlib as cl
 from benchmarks import data
-from benchmarks.workload import Call, Workload, with_variants
+from benchmarks.workload import Call, Workload, compiled_first, with_variants
 from benchmarks.workloads import kprototypes
 
 
@@ -13,18 +13,12 @@ def ours(X: pd.DataFrame, k: int) -> Call:
     return lambda: model.fit(X).labels_
 
 
-def yardstick(X: pd.DataFrame, k: int) -> Call:
-    call = kprototypes.ours(X, k)
-    call()  # A peer's short warm-up would leave it uncompiled.
-    return call
-
-
 BASE = Workload(
     "ksummary/10-columns",
     data.mixed(5, 5),
     1_000_000,
     ours,
-    {"our k-prototypes": yardstick},
+    {"our k-prototypes": compiled_first(kprototypes.ours)},
     parameters={"k": 8},
     target=1 / 2,
 )
