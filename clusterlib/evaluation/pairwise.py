@@ -51,7 +51,7 @@ class Pairs(NamedTuple):
 def dunn_score(X: TableLike, labels: Any, *, metric: str | None = None, **options: Any) -> float:
     """The least distance between two clusters over the greatest within one. Higher is better.
 
-    The parameters are those of `silhouette_score`.
+    The metric and options are as in `silhouette_score`.
 
     >>> dunn_score([[0], [1], [10], [11]], [0, 0, 1, 1])
     9.0
@@ -64,7 +64,7 @@ def mean_distances(
 ) -> pd.Series:
     """The mean distance of pairs `within` clusters, `between` them and `overall`.
 
-    The `ratio` is within over between; lower is better. The parameters are those of
+    The `ratio` is within over between; lower is better. The metric and options are as in
     `silhouette_score`.
 
     >>> mean_distances([[0], [1], [10], [11]], [0, 0, 1, 1]).to_dict()
@@ -81,7 +81,7 @@ def mean_similarities(
 
     The `ratio` is within over between; higher is better, while both are positive. A similarity is
     1 - d under cosine, matching, Jaccard and Gower. Other distances have no upper limit, so they
-    are first divided by the greatest. The parameters are those of `silhouette_score`.
+    are first divided by the greatest. The metric and options are as in `silhouette_score`.
 
     >>> mean_similarities([[0], [2], [8], [10]], [0, 0, 1, 1]).round(2).to_dict()
     {'within': 0.8, 'between': 0.2, 'overall': 0.4, 'ratio': 4.0}

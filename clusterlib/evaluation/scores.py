@@ -25,7 +25,7 @@ def internal_scores(
 
     Under Euclidean distance these include `sse`, `davies_bouldin` and `calinski_harabasz`. An
     index that is undefined, as the silhouette is for one cluster, is NaN, so that a table of many
-    clusterings can still be made. The parameters are those of `silhouette_score`.
+    clusterings can still be made. The metric and options are as in `silhouette_score`.
 
     >>> scores = internal_scores([[0], [1], [10], [11], [60]], [0, 0, 1, 1, -1])
     >>> scores[["share_clustered", "dunn"]].tolist()

@@ -80,7 +80,7 @@ def silhouette_score(
 def silhouette_samples(
     X: TableLike, labels: Any, *, metric: str | None = None, **options: Any
 ) -> Floats:
-    """Each row's silhouette; NaN for noise. The parameters are those of `silhouette_score`.
+    """Each row's silhouette; NaN for noise. The metric and options are as in `silhouette_score`.
 
     >>> silhouette_samples([[0], [2], [8], [60]], [0, 0, 1, -1]).round(2).tolist()
     [0.75, 0.67, 0.0, nan]
@@ -97,8 +97,8 @@ def silhouette_table(
     """The arithmetic of the silhouette, for each row that is not noise.
 
     `a` is the row's mean distance to the rest of its `cluster` (0 if it is alone), `b` its mean
-    distance to the nearest other cluster, its `neighbour`, and `s` its silhouette. The parameters
-    are those of `silhouette_score`.
+    distance to the nearest other cluster, its `neighbour`, and `s` its silhouette. The metric and
+    options are as in `silhouette_score`.
 
     >>> silhouette_table([[0], [2], [8]], ["low", "low", "high"]).loc[0].tolist()
     ['low', np.float64(2.0), 'high', np.float64(8.0), np.float64(0.75)]

@@ -67,6 +67,7 @@ def worksheets(
 
     Examples
     --------
+    >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     worksheets("kmeans", 3, folder).shape
     (3, 5)

@@ -83,6 +83,7 @@ def read_table(
     Examples
     --------
     >>> import tempfile
+    >>> from pathlib import Path
     >>> folder = tempfile.TemporaryDirectory()
     >>> path = Path(folder.name, "customers.csv")
     >>> lines = ["Customers", "", "code;spend;member", "007;1.234,50 €;yes", "012;80,00 €;no"]

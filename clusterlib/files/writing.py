@@ -33,7 +33,9 @@ def write_table(table: pd.DataFrame | pd.Series, path: str | PathLike[str]) -> N
 
     Examples
     --------
-    >>> from clusterlib.files.reading import read_table
+    >>> import tempfile, pandas as pd
+    >>> from pathlib import Path
+    >>> from clusterlib import read_table
     >>> folder = tempfile.TemporaryDirectory()
     >>> path = Path(folder.name, "segments.xlsx")
     >>> write_table(pd.DataFrame({"code": ["007", "=1+1"], "segment": [0, 1]}), path)

@@ -68,7 +68,7 @@ class CLIQUE(Clusterer):
     record_ : list
         For each step, the subspace that it counted or the cluster that it described.
     labels_ : array of int
-        Each row's position in `clusters_`, or -1.
+        The position in `clusters_` of each row's cluster, or -1.
 
     Examples
     --------

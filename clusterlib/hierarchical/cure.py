@@ -55,7 +55,7 @@ class CURE(Clusterer):
     n_clusters : int
         The number of clusters, k.
     n_representatives : int
-        The most scattered points that represent a cluster, c.
+        How many scattered points, at most, represent a cluster, c.
     shrink : float
         How far they move towards the cluster's mean, α: from 0 (not at all) to 1 (all the way).
     sample_size : int or None

@@ -146,7 +146,7 @@ class ROCK(Clusterer):
 
     Examples
     --------
-    >>> import clusterlib as cl
+    >>> import clusterlib as cl, pandas as pd
     >>> votes = cl.datasets.load("house_votes_84").drop(columns="label")
     >>> model = cl.ROCK(2, theta=0.73).fit(votes)
     >>> pd.Series(model.labels_).value_counts().to_dict()

@@ -147,7 +147,7 @@ class PAM(MetricClusterer):
         return self._rounds[self.chosen_steps(number)[0] - 1]
 
     def build_table(self) -> pd.DataFrame:
-        """The arithmetic of BUILD: the cost were each row the first medoid, the second, and so on.
+        """The arithmetic of BUILD: the cost with each row as first medoid, as second, and so on.
 
         The lowest of each column was taken. A row that could not be taken has no cost.
         """

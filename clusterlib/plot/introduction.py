@@ -22,7 +22,7 @@ def cards(table: pd.DataFrame, labels: Any, *, title: str, ax: Axes | None = Non
             face = f"{rank}\n{_SUITS[suit]}"
             ax.text(place, row, face, color=_INKS[colour], ha="center", va="center", size=10)
     ax.set(xlim=(-0.6, 7.6), ylim=(3.5, -0.5), xticks=[], title=literal(title), frame_on=False)
-    ax.set_yticks(range(len(groups)), [f"C{row + 1}" for row in range(len(groups))])
+    ax.set_yticks(range(len(groups)), [f"cluster {row}" for row in range(len(groups))])
     ax.tick_params(length=0)
     return ax
 

@@ -117,7 +117,7 @@ class Standardizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
         return frame
 
     def step_table(self) -> pd.DataFrame:
-        """The statistics of each numeric column, from which every method is worked out."""
+        """The maximum, minimum, mean and mean absolute deviation of each numeric column."""
         check_is_fitted(self)
         return self._statistics.copy()
 
