@@ -23,6 +23,7 @@ Estimator = TypeVar("Estimator")
 
 _LONGEST_TABLE = 60
 _SUMMARY_STEPS = 6
+_FEW_COLUMNS = 4
 
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
@@ -132,7 +133,11 @@ class Clusterer(ClusterMixin, TableEstimator):
         """A copy of the coordinates that is safe to add up, and its origin."""
         coordinates = self._coordinates(table, any_layout=True)
         origin = central_value(coordinates)
-        return np.subtract(coordinates, origin, order=order), origin
+        centred = np.empty(coordinates.shape, order=order)
+        is_narrow = len(origin) <= _FEW_COLUMNS  # NumPy is slow to loop over many short rows
+        for part in range(len(origin)) if is_narrow else [slice(None)]:
+            np.subtract(coordinates[:, part], origin[part], out=centred[:, part])
+        return centred, origin
 
     def _coordinates(self, table: Table, *, any_layout: bool = False) -> Floats:
         """The rows as numbers, for a method that needs coordinates and takes no metric."""
