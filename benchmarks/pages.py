@@ -35,7 +35,7 @@ def main(results: pd.DataFrame) -> pd.DataFrame:
             "Fastest peer": rows["fastest_peer"].fillna(""),
             "Its seconds": rows["peer_seconds"].map(cell),
             "Ratio": ratios(rows),
-            "Target": rows["target"].fillna(""),
+            "Target": rows["target"].fillna("").str.replace("x", "×"),
         }
     )
 
@@ -51,7 +51,8 @@ def variants(results: pd.DataFrame) -> pd.DataFrame:
 def calls(results: pd.DataFrame) -> pd.DataFrame:
     shown = results.index.str.endswith((*VARIANTS, "100-rows")) | (results["group"] == "main")
     rows = results[~shown]
-    columns = {"Rows": rows["rows"].map("{:,}".format), "Seconds": seconds(rows).map(cell)}
+    sizes = rows["rows"].map(lambda count: f"{count:,}" if count else "")
+    columns = {"Rows": sizes, "Seconds": seconds(rows).map(cell)}
     return pd.DataFrame(columns | {"Peer": rows["fastest_peer"].fillna(""), "Ratio": ratios(rows)})
 
 
