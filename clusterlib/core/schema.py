@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,8 @@ _GAP_REMEDY = (
 )
 
 
-class Column(NamedTuple):
+@dataclass(eq=False)  # a frozen one is slow to make, and a given matrix has thousands
+class Column:
     """What a fit remembers of a column."""
 
     name: Hashable
@@ -104,7 +105,7 @@ class Schema:
         for position, known in enumerate(columns):
             if known.kind is Kind.NOMINAL and known.levels is not None:
                 found = Column.of(table.frame.iloc[:, position], known.kind).levels
-                columns[position] = known._replace(levels=known.levels.append(found).unique())
+                columns[position] = replace(known, levels=known.levels.append(found).unique())
         return replace(self, columns=tuple(columns))
 
     def align(self, X: TableLike, fitted_by: str = "the fitted model") -> Table:
