@@ -133,10 +133,11 @@ class Clusterer(ClusterMixin, TableEstimator):
         """A copy of the coordinates that is safe to add up, and its origin."""
         coordinates = self._coordinates(table, any_layout=True)
         origin = central_value(coordinates)
+        if len(origin) > _FEW_COLUMNS:
+            return np.subtract(coordinates, origin, order=order), origin
         centred = np.empty(coordinates.shape, order=order)
-        is_narrow = len(origin) <= _FEW_COLUMNS  # NumPy is slow to loop over many short rows
-        for part in range(len(origin)) if is_narrow else [slice(None)]:
-            np.subtract(coordinates[:, part], origin[part], out=centred[:, part])
+        for column in range(len(origin)):  # NumPy is slow to loop over many short rows
+            np.subtract(coordinates[:, column], origin[column], out=centred[:, column])
         return centred, origin
 
     def _coordinates(self, table: Table, *, any_layout: bool = False) -> Floats:

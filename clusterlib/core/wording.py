@@ -100,15 +100,15 @@ class RowNames:
         """Where the rows that a parameter names are."""
         names = list(names)
         found = self.index.get_indexer_for(names)
-        for name in names if len(found) > len(names) or (found < 0).any() else ():
-            matches = self.index.get_indexer_for([name])
-            if len(matches) > 1 or matches[0] < 0:
-                problem = "several rows" if len(matches) > 1 else "no row"
-                raise ValueError(
-                    f"{parameter} names {name!r}, but {problem} of the table go by that name. Use "
-                    f"names that occur once in the index: {self.members(range(len(self)))}."
-                )
-        return found.astype(np.int64)
+        if len(found) == len(names) and (found >= 0).all():
+            return found.astype(np.int64)
+        counts = [np.count_nonzero(self.index.get_indexer_for([name]) >= 0) for name in names]
+        name, count = next(each for each in zip(names, counts, strict=True) if each[1] != 1)
+        raise ValueError(
+            f"{parameter} names {name!r}, but {'several rows' if count else 'no row'} of the table "
+            "go by that name. Use names that occur once in the index: "
+            f"{self.members(range(len(self)))}."
+        )
 
     @cached_property
     def _separator(self) -> str:

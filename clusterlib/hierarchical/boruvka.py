@@ -44,7 +44,7 @@ def _choose_edges(
     components, partners, distances, _, limits = forest
     rows, hopeful = tree.order, np.empty(_LEAF_SIZE, np.int64)
     for leaf in range(tree.first_leaf, len(tree.starts)):
-        count = 0
+        count = 0  # the few hopeful points are listed first, as a branch would be mispredicted
         for slot in range(uint64(tree.starts[leaf]), uint64(tree.stops[leaf])):
             hopeful[uint64(count)], limit = slot, limits[uint64(components[slot])]
             count += int((partners[slot] != NOBODY) & (distances[slot] <= limit))

@@ -22,12 +22,13 @@ from clusterlib.hierarchical.pair_queue import (
     UNKNOWN,
     Pair,
     PairQueue,
+    against,
     bound_of,
     front,
-    lowest_bound,
     make_merges,
     record,
     retire,
+    set_aside,
     set_bound,
 )
 
@@ -150,11 +151,8 @@ def goodness(links: Links, first: int, second: int) -> float:
 @kernel_helper
 def best_pair(links: Links, queue: PairQueue) -> Pair:
     """Its cost is minus the goodness, since the queue puts the lowest first."""
-    first, second, cost, is_tied = _front_pair(links, queue)
-    set_bound(queue, first, np.inf)  # so that the best of the other pairs shows
-    if not is_tied and is_at_most(lowest_bound(queue), cost):
-        is_tied = is_at_most(_front_pair(links, queue).cost, cost)
-    return Pair(first, second, cost, is_tied)
+    pair = _front_pair(links, queue)
+    return against(pair, _front_pair(links, queue)) if set_aside(queue, pair) else pair
 
 
 @kernel_helper

@@ -15,7 +15,7 @@ from clusterlib.core.arrays import Floats, Integers
 from clusterlib.core.compiled import borrowing_helper, kernel_helper
 from clusterlib.core.disjoint_sets import all_roots
 from clusterlib.core.progress import progress
-from clusterlib.core.ties import tie_limit
+from clusterlib.core.ties import is_at_most, tie_limit
 from clusterlib.hierarchical.merges import Merges
 
 END = -1
@@ -89,6 +89,19 @@ def retire(queue: PairQueue, pair: Pair) -> None:
         queue.preceding[after] = before
     set_bound(queue, pair.second, np.inf)
     set_bound(queue, pair.first, UNKNOWN)
+
+
+@kernel_helper
+def set_aside(queue: PairQueue, best: Pair) -> bool:
+    """Let the next pair come to the front; say whether it must be looked at to settle a tie."""
+    set_bound(queue, best.first, np.inf)
+    return not best.is_tied and is_at_most(lowest_bound(queue), best.cost)
+
+
+@kernel_helper
+def against(best: Pair, runner_up: Pair) -> Pair:
+    """The best pair, marked as tied if the runner-up costs as little."""
+    return Pair(best.first, best.second, best.cost, is_at_most(runner_up.cost, best.cost))
 
 
 @borrowing_helper

@@ -18,11 +18,12 @@ from clusterlib.hierarchical.pair_queue import (
     END,
     Pair,
     PairQueue,
+    against,
     bound_of,
     front,
-    lowest_bound,
     record,
     retire,
+    set_aside,
     set_bound,
 )
 
@@ -119,11 +120,8 @@ def _first_looks(
 
 @kernel_helper
 def closest_pair(clusters: Clusters, queue: PairQueue) -> Pair:
-    first, second, distance, is_tied = _front_pair(clusters, queue)
-    set_bound(queue, first, np.inf)  # so that the closest of the other pairs shows
-    if not is_tied and is_at_most(lowest_bound(queue), distance):
-        is_tied = is_at_most(_front_pair(clusters, queue).cost, distance)
-    return Pair(first, second, distance, is_tied)
+    pair = _front_pair(clusters, queue)
+    return against(pair, _front_pair(clusters, queue)) if set_aside(queue, pair) else pair
 
 
 @kernel_helper
