@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import font_manager
 from scipy.spatial.distance import pdist
 
 import clusterlib as cl
@@ -58,3 +59,13 @@ def test_labels_in_another_row_order_are_refused():
 def test_labels_of_another_table_are_refused():
     with pytest.raises(ValueError, match="labels has 3 entries, but the table has 2 rows"):
         cl.plot.clusters([[0], [1]], [0, 0, 1])
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_chinese_names_are_drawn_where_a_font_is_installed():
+    if not any(name.startswith("Noto Sans CJK") for name in font_manager.get_font_names()):
+        pytest.skip("no Chinese font")
+    table = pd.DataFrame({"收入": [0.0, 5.0], "年龄": [0.0, 4.0]}, index=["张三", "李四"])
+    ax = cl.plot.clusters(table, ["甲", "乙"])
+    ax.figure.canvas.draw()
+    assert [text.get_text() for text in ax.texts] == ["张三", "李四"]
